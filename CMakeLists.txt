@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.20)
+project(locktrace VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Checks the logs of locks and mutual-exclusion algorithms")
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(LOCKTRACE_TESTS "Build the tests, which need cmocka" OFF)
+option(LOCKTRACE_WERROR "Treat warnings as errors" OFF)
+set(LOCKTRACE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wno-missing-field-initializers
+                    $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes> $<$<BOOL:${LOCKTRACE_WERROR}>:-Werror>)
+if(LOCKTRACE_SANITIZE)
+  add_compile_options(-fsanitize=${LOCKTRACE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  add_link_options(-fsanitize=${LOCKTRACE_SANITIZE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(simdjson REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.72 sqlite3 libpcre2-8 libarchive libfyaml json-c)
+
+include(cmake/embed.cmake)
+file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS schemas/* src/report/page/*)
+embed_files(${PROJECT_BINARY_DIR}/embedded_files.c ${embedded})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp checkers/*.c)
+list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.c$")
+add_library(core STATIC ${sources} ${PROJECT_BINARY_DIR}/embedded_files.c)
+target_include_directories(core PUBLIC src .)
+# GLib is held to the version in Ubuntu 22.04, which autograders run.
+target_compile_definitions(core PUBLIC _GNU_SOURCE PCRE2_CODE_UNIT_WIDTH=8 LOCKTRACE_VERSION="${PROJECT_VERSION}"
+                           GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
+target_link_libraries(core PUBLIC PkgConfig::LIBRARIES simdjson::simdjson ${CSV_LIBRARY} Threads::Threads m)
+
+file(GLOB main CONFIGURE_DEPENDS src/cli/main.c)
+if(main)
+  add_executable(locktrace src/cli/main.c)
+  target_link_libraries(locktrace PRIVATE core)
+endif()
+
+if(LOCKTRACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,112 @@
+/* What a checker is given and what it gives back. Checkers do no I/O. */
+#pragma once
+
+#include "order/order.h"
+#include "trace/log.h"
+
+/* From best to worst. */
+typedef enum Verdict {
+    VERDICT_SKIPPED,
+    VERDICT_PASS,
+    VERDICT_INCONCLUSIVE,
+    VERDICT_FAIL,
+} Verdict;
+
+typedef enum Severity {
+    SEVERITY_NOTE,    /* changes no verdict */
+    SEVERITY_WARNING, /* makes its check inconclusive */
+    SEVERITY_ERROR,   /* fails its check */
+    SEVERITIES,
+} Severity;
+
+extern const char *const verdict_names[VERDICT_FAIL + 1];
+extern const char *const severity_names[SEVERITIES];
+
+/* One kind of finding. `explain`, the manual's list of codes and SARIF's rules are made from these. */
+typedef struct Code {
+    const char *id; /* stable, such as "ME001" */
+    const char *title;
+    const char *meaning;
+    const char *causes;
+    const char *fix;
+} Code;
+
+enum {
+    FINDING_EVENTS = 12,
+    FINDINGS_KEPT = 50
+};
+
+typedef struct Finding {
+    const Code *code;
+    Severity severity;
+    char *message;                   /* one line, with no full stop; it may hold names from the log, unescaped */
+    char *detail;                    /* sentences that follow the cited lines, with \n between paragraphs; or NULL */
+    uint32_t events[FINDING_EVENTS]; /* in the order to show them */
+    unsigned event_count;
+    uint32_t at; /* the event at which it went wrong, which orders findings; or NONE */
+} Finding;
+
+typedef struct CheckResult {
+    const char *name;
+    Verdict verdict;
+    const char *evidence; /* "causal", "clock", "line" or NULL */
+    char *summary;        /* one line: what was seen, or what the log lacks */
+    uint64_t count;       /* all findings */
+    uint64_t by_severity[SEVERITIES];
+    GPtrArray *findings; /* Finding: the first FINDINGS_KEPT of each severity; the gravest first, then the earliest */
+} CheckResult;
+
+typedef struct Replay Replay;
+
+/* One run, and all that is known about it before the checks. */
+typedef struct Run {
+    const Log *log;
+    const Options *options;
+    const Trace *trace;
+    Order *order;
+    Replay *replay;
+} Run;
+
+typedef struct Checker {
+    const char *name;
+    const char *description;
+    const Code *codes; /* ends with a null id */
+    void (*check)(const Run *run, CheckResult *result);
+} Checker;
+
+/* In the order of the report; ends with NULL. */
+extern const Checker *const checkers[];
+/* Ignores case. NULL if there is no such code. */
+const Code *code_find(const char *id);
+
+/* A check passes unless it is skipped or has findings above a note. With those, and no summary of its own, its summary
+ * is its first finding's message. */
+void result_skip(CheckResult *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void result_summary(CheckResult *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Counts a finding, and returns it to be filled in, or NULL if enough are kept: a trace full of violations then costs
+ * no formatting. Add them earliest first.
+ *
+ *     Finding *finding = result_add(result, &codes[OVERLAP], SEVERITY_ERROR, enter);
+ *     if (!finding)
+ *         return;
+ *     finding_say(finding, "%s and %s held the lock together", ...);
+ *     finding_cite(finding, enter);
+ */
+Finding *result_add(CheckResult *result, const Code *code, Severity severity, uint32_t at);
+void finding_say(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Adds a paragraph to the detail. */
+void finding_explain(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Ignores NONE, an event that is already cited, and any past FINDING_EVENTS. */
+void finding_cite(Finding *finding, uint32_t event);
+
+/* "the critical section", or "lock NAME" where the event's lock has one. */
+typedef struct LockPhrase {
+    char text[160];
+} LockPhrase;
+LockPhrase lock_phrase(const Trace *trace, uint32_t event);
+
+static inline const char *plural(uint64_t count, const char *one, const char *many)
+{
+    return count == 1 ? one : many;
+}

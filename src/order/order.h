@@ -1,0 +1,108 @@
+/* What happened before what in one run.
+ *
+ * Damage leaves a range of orders that a log allows. This is the weakest: it holds only edges that must have been
+ * there, so a pass can rest on it. A failure must also survive the strongest, which order/doubt.h searches. */
+#pragma once
+
+#include "base/pair_map.h"
+#include "order/sections.h"
+#include "trace/options.h"
+
+/* What the ordering found out about an event. */
+enum {
+    MARK_DOUBLE = 0x01,   /* a line printed twice: this copy did not happen */
+    MARK_UNPAIRED = 0x02, /* a receive with no send line, or a send that nobody logged receiving */
+    MARK_SHIFTED =
+        0x04, /* a receive on a channel with lines missing: its partner is the earliest send that it can be */
+    MARK_GUESSED = 0x08, /* a receive that names no sender: its partner is the likeliest send */
+    MARK_MOVED = 0x10,   /* a send that was printed late, and stands earlier in the order than in its log */
+    MARK_OPENS = 0x20,   /* a section's `enter` */
+    MARK_CLOSES = 0x40,  /* a section's `end` */
+    MARK_UNSURE = 0x80,  /* a line before an exit that may already lie outside the section */
+};
+
+/* The messages of one kind, about one lock, from one process to another. Doubles are not counted. */
+typedef struct Channel {
+    uint32_t sender;   /* NONE for receives that name none, while several processes could have sent them */
+    uint32_t receiver; /* NONE for sends that name none; PEER_ALL for the sender's broadcasts */
+    uint32_t lock;
+    uint32_t topic; /* a MessageKind, or MESSAGE_KINDS plus the label */
+    uint32_t sent;  /* with the sender's broadcasts, and the replies that a `defer` implies */
+    uint32_t received;
+    bool broken; /* its pairs closed a cycle, so lines are missing whatever the counts say */
+} Channel;
+
+typedef struct Order {
+    const Trace *trace;
+    const Options *options;
+
+    /* A causal order, as near to the clock's as it can be; both NULL if the log is in one already. Use order_event and
+     * order_position. */
+    uint32_t *sorted;
+    uint32_t *position;
+
+    uint8_t *marks; /* by event */
+    /* By event; NULL with no messages. For a receive, its send (or the exit that a deferred reply left at); for a send,
+     * its first receive; else NONE. Use order_partner. */
+    uint32_t *partner;
+    uint32_t *channel_of; /* by event, for sends and receives; NULL with no messages */
+    GArray *channels;     /* Channel */
+    PairMap channel_index;
+    uint32_t *vector_first; /* edges from logged vector clocks; use order_causes */
+    GArray *vector_causes;
+
+    uint64_t messages; /* with a broadcast as N-1; each counts once, whichever of its sides is logged */
+    uint32_t sends[MESSAGE_KINDS], receives[MESSAGE_KINDS]; /* lines */
+    uint32_t doubles, moved, orphans; /* orphans are receives whose send is missing though such sends are logged */
+    bool *talks;                      /* by process: it logs some send or receive */
+    int64_t shown_skew;               /* the most that a receive's time lies before its send's; at least 0 */
+
+    Sections sections;
+} Order;
+
+/* The trace and the options must outlive the order. */
+Order *order_build(const Trace *trace, const Options *options);
+void order_free(Order *order);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Order, order_free)
+
+static inline uint32_t order_event(const Order *order, uint32_t position)
+{
+    return order->sorted ? order->sorted[position] : position;
+}
+
+static inline uint32_t order_position(const Order *order, uint32_t event)
+{
+    return order->position ? order->position[event] : event;
+}
+
+static inline uint32_t order_partner(const Order *order, uint32_t event)
+{
+    return order->partner ? order->partner[event] : NONE;
+}
+
+/* The channel of a send or a receive. */
+static inline const Channel *order_channel_of(const Order *order, uint32_t event)
+{
+    return &g_array_index(order->channels, Channel, order->channel_of[event]);
+}
+
+/* NULL if no line names it: a broadcast that the receiver never logged is only in the sender's PEER_ALL channel. */
+const Channel *order_channel(const Order *order, uint32_t sender, uint32_t receiver, uint32_t lock, uint32_t topic);
+
+/* Who sent what a receive got: the peer that it names, else its partner's process, else NONE. */
+uint32_t order_sender(const Order *order, uint32_t receive);
+
+/* The events of other processes that lead straight to this one: its send, and what its logged vector clock adds. */
+typedef struct Causes {
+    const uint32_t *events;
+    uint32_t count;
+} Causes;
+
+static inline Causes order_causes(const Order *order, uint32_t event)
+{
+    if (order->vector_first)
+        return (Causes){(const uint32_t *)(void *)order->vector_causes->data + order->vector_first[event],
+                        order->vector_first[event + 1] - order->vector_first[event]};
+    bool paired = order->trace->kind[event] == EVENT_RECEIVE && order->partner[event] != NONE;
+    return (Causes){paired ? &order->partner[event] : NULL, paired};
+}

@@ -1,0 +1,48 @@
+/* Who held which lock from when to when, and who waited in vain. All fields are events; an event gives the process and
+ * the lock. */
+#pragma once
+
+#include "trace/trace.h"
+
+enum {
+    SECTION_SHARED = 0x01,
+    SECTION_INFERRED = 0x02,     /* the log has no enter lines: `enter` is the receive that completed the permission */
+    SECTION_OPENS_INSIDE = 0x04, /* the log begins inside it: `enter` is the first line that shows it. Not an entry */
+    SECTION_LATE_EXIT = 0x08,    /* the exit was printed after the lock was handed on, at `end` */
+    SECTION_EXIT_LOST = 0x10,    /* no end, and the process went on to enter again */
+    SECTION_REENTERED = 0x20,
+};
+
+typedef struct Section {
+    uint32_t request; /* or NONE */
+    uint32_t enter;
+    uint32_t exit; /* the exit or lose line; else the crash, stop or start that came first; else NONE */
+    uint32_t end;  /* where it surely was over: the exit or lose, or a send before a late exit; else NONE */
+    uint32_t
+        held_until; /* it surely lasted this far: `end`, a doubtful hand-over before it, or the last renew or use */
+    uint32_t grant; /* the enter or the last renew, from which its lease runs */
+    uint32_t flags;
+} Section;
+
+/* A request that led to no section. */
+typedef struct Wait {
+    uint32_t request;
+    uint32_t end; /* the abort, crash, stop or start; an exit, if the enter line was lost; NONE if it is still open */
+} Wait;
+
+/* An exit, lose, renew or use by a process that was not inside. */
+typedef struct Stray {
+    uint32_t event;
+    uint32_t previous; /* the `enter` of the process's last section of that lock, or NONE */
+} Stray;
+
+typedef struct Sections {
+    Section *items; /* in the causal order of their `enter`; re-entries are part of the outer section */
+    uint32_t count;
+    uint32_t entries; /* all but those that the log opens inside */
+    GArray *waits;    /* Wait, in the causal order of their requests */
+    GArray *strays;   /* Stray, in causal order */
+} Sections;
+
+/* When the lease that an enter or renew grants runs out, given the --lease option; NO_VALUE if it has none. */
+int64_t lease_deadline(const Trace *trace, uint32_t grant, int64_t default_lease);

@@ -1,0 +1,80 @@
+/* The options that say how to read and judge a run. The command line, settings files, rubrics, format files and
+ * databases all set them by name through one table. */
+#pragma once
+
+#include "base/base.h"
+
+typedef enum Algorithm {
+    ALGORITHM_NONE,
+    ALGORITHM_LAMPORT,
+    ALGORITHM_RICART_AGRAWALA,
+    ALGORITHM_ROUCAIROL_CARVALHO,
+    ALGORITHM_COORDINATOR,
+    ALGORITHM_SUZUKI_KASAMI,
+    ALGORITHM_NEILSEN_MIZUNO,
+    ALGORITHM_TOKEN_RING,
+    ALGORITHM_RAYMOND,
+    ALGORITHM_MAEKAWA,
+    ALGORITHMS,
+} Algorithm;
+
+/* The name of ALGORITHM_NONE is NULL. */
+extern const char *const algorithm_names[ALGORITHMS];
+
+typedef enum Ending {
+    ENDING_UNKNOWN,
+    ENDING_COMPLETE,
+    ENDING_CUT,
+} Ending;
+
+/* An option as it was given. */
+typedef struct Setting {
+    char *name;
+    char *value;
+} Setting;
+
+typedef struct Options {
+    GArray *settings; /* Setting, in order; everything below derives from them */
+
+    /* Reading. */
+    const char *format;   /* or NULL */
+    const char *encoding; /* or NULL */
+    GPtrArray *zones;     /* "ZONE" or "PROCESS=ZONE" */
+    GPtrArray *excludes;  /* globs */
+    GPtrArray *locks;     /* keep only these; empty for all */
+    int64_t jobs;         /* threads; one a core unless given */
+
+    /* Judging. Numbers are NO_VALUE unless given. */
+    int algorithm; /* Algorithm */
+    int ending;    /* Ending */
+    int line_order, late_exit, fair;
+    int64_t skew, lease, max_wait, max_hold, max_overtakes, processes;
+    GPtrArray *required; /* names of checks */
+    GPtrArray *rules;    /* paths of SQL files */
+} Options;
+
+typedef struct OptionSpec {
+    const char *name;     /* without dashes */
+    const char *argument; /* for help; NULL for a flag, whose value is "true" or "false" */
+    const char *help;
+    bool describes_run; /* a format file may assume it, and a database keeps it */
+    bool repeats;       /* each use adds to a list */
+    bool (*parse)(const struct OptionSpec *spec, void *field, const char *value, GError **error);
+    size_t field;
+    const char *const *choices;
+} OptionSpec;
+
+/* Ends with a null name. */
+extern const OptionSpec option_specs[];
+const OptionSpec *option_spec(const char *name);
+
+Options *options_new(void);
+Options *options_copy(const Options *options);
+void options_free(Options *options);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
+
+/* The error names the option and what it takes. */
+bool options_set(Options *options, const char *name, const char *value, GError **error);
+bool options_has(const Options *options, const char *name);
+/* Takes from `defaults` each option that `options` lacks. */
+void options_fill(Options *options, const Options *defaults);

@@ -1,0 +1,41 @@
+/* Traces written out line by line, and assertions on what the checkers make of them. */
+#pragma once
+
+/* cmocka needs these first. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "checkers/analysis.h"
+
+/* Each string is a line of one file, numbered from 1, or an option, which takes no number:
+ *
+ *     "--algorithm lamport", "--fair",
+ *     "P1 request stamp=3", "P1 send request *", "@1.250 P2 receive request P1 id=m1", "P2 defer P1",
+ *     "P2 queue queue=P1,P2", "P1 enter lock=a mode=shared lease=5s vector=P1:2,P2:1 file=2"
+ *
+ * "@SECONDS" is the time, and `earliest` and `until` are seconds too. `file=N` puts the line in another file. */
+Analysis *check_lines(const char *const *lines);
+#define check_script(...) check_lines((const char *const[]){__VA_ARGS__, NULL})
+
+/* Checks a finished trace, and takes it. */
+Analysis *check_trace(Trace *trace, const Options *options);
+
+/* Frees the analysis and its log: `Checked run = check_script(...);` */
+void checked_free(Analysis **analysis);
+#define Checked __attribute__((cleanup(checked_free))) Analysis *
+
+const CheckResult *result_of(const Analysis *analysis, const char *check);
+/* The first finding with this code, or NULL. */
+const Finding *finding_of(const Analysis *analysis, const char *code);
+
+#define assert_verdict(analysis, check, expected) \
+    assert_string_equal(verdict_names[result_of(analysis, check)->verdict], expected)
+#define assert_no_finding(analysis, code) assert_null(finding_of(analysis, code))
+
+/* The first finding with this code cites at least these lines. */
+void assert_finding(const Analysis *analysis, const char *code, const uint32_t *lines);
+#define LINES(...) ((const uint32_t[]){__VA_ARGS__, 0})
