@@ -1,0 +1,159 @@
+/* The draft is a hidden file beside the target, renamed over it at the end. Its name is the same every time and its
+ * writer holds a lock on it, so the next run takes over what a killed one left, and two at once do not mix. */
+#include "base/output_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The draft for a signal to remove: the latest, if several are open. */
+static _Atomic(char *) open_draft;
+
+static void remove_draft_and_die(int number)
+{
+    char *draft = open_draft;
+    if (draft)
+        unlink(draft);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void remove_on_signals(char *draft)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    open_draft = draft;
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        if (signal(numbers[i], remove_draft_and_die) == SIG_IGN)
+            signal(numbers[i], SIG_IGN);
+}
+
+static void forget_draft(OutputFile *file)
+{
+    char *draft = file->draft;
+    atomic_compare_exchange_strong(&open_draft, &draft, NULL);
+    g_clear_pointer(&file->draft, g_free);
+}
+
+static bool cannot_write(const OutputFile *file, GError **error)
+{
+    return error_set(error, "cannot write %s: %s", file->name, g_strerror(errno));
+}
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_an_input(const struct stat *old, const char *const *inputs)
+{
+    for (; inputs && *inputs; inputs++) {
+        struct stat input;
+        int failed = g_str_equal(*inputs, "-") ? fstat(STDIN_FILENO, &input) : stat(*inputs, &input);
+        if (!failed && same_file(&input, old))
+            return true;
+    }
+    return false;
+}
+
+static bool may_replace(const OutputFile *file, const struct stat *old, const OutputGuard *guard, GError **error)
+{
+    if (is_an_input(old, guard->inputs))
+        return error_set(error, "%s is also an input; write to another file", file->name);
+    FILE *stream = fopen(file->name, "r+e");
+    if (!stream)
+        return cannot_write(file, error);
+    char head[4096 + 1];
+    size_t length = fread(head, 1, sizeof head - 1, stream);
+    head[length] = '\0';
+    fclose(stream);
+    if (old->st_size && !guard->is_ours((Text){head, length}))
+        return error_set(error, "%s exists and is not %s; remove it, or write to another file", file->name,
+                         guard->kind);
+    return true;
+}
+
+/* Waits for any other writer, which renames or removes the draft when it is done. */
+static int lock_draft(const char *path)
+{
+    for (;;) {
+        int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        bool fresh = fd >= 0;
+        if (!fresh && errno == EEXIST)
+            fd = open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        if (fd < 0)
+            return -1;
+        flock(fd, LOCK_EX);
+        struct stat held, named;
+        bool current = !fstat(fd, &held) && !lstat(path, &named) && same_file(&held, &named);
+        if (current && fresh)
+            return fd;
+        bool stuck = current && unlink(path);
+        close(fd);
+        if (stuck)
+            return -1;
+    }
+}
+
+static bool open_draft_of(OutputFile *file, const struct stat *old)
+{
+    g_autofree char *folder = g_path_get_dirname(file->target);
+    g_autofree char *base = g_path_get_basename(file->target);
+    g_autofree char *draft = g_strdup_printf("%s/.%.200s.locktrace-draft", folder, base);
+    int fd = lock_draft(draft);
+    if (fd < 0)
+        return false;
+    file->draft = g_steal_pointer(&draft);
+    remove_on_signals(file->draft);
+    if (old)
+        fchmod(fd, old->st_mode & 0777);
+    file->stream = fdopen(fd, "w");
+    return file->stream;
+}
+
+OutputFile *output_file_open(const char *path, const OutputGuard *guard, GError **error)
+{
+    g_autoptr(OutputFile) file = g_new0(OutputFile, 1);
+    file->name = g_strdup(path);
+    struct stat old;
+    bool exists = !stat(path, &old);
+    if (exists && !S_ISREG(old.st_mode)) {
+        file->stream = fopen(path, "we");
+    } else {
+        if (exists && !may_replace(file, &old, guard, error))
+            return NULL;
+        file->target = exists ? realpath(path, NULL) : strdup(path);
+        if (file->target)
+            open_draft_of(file, exists ? &old : NULL);
+    }
+    if (file->stream)
+        return g_steal_pointer(&file);
+    cannot_write(file, error);
+    return NULL;
+}
+
+bool output_file_commit(OutputFile *file, GError **error)
+{
+    if (fflush(file->stream) || ferror(file->stream))
+        return cannot_write(file, error);
+    if (file->target && (fsync(fileno(file->stream)) || rename(file->draft, file->target)))
+        return cannot_write(file, error);
+    forget_draft(file);
+    return true;
+}
+
+void output_file_free(OutputFile *file)
+{
+    if (file->draft)
+        unlink(file->draft);
+    forget_draft(file);
+    if (file->stream)
+        fclose(file->stream);
+    free(file->target);
+    g_free(file->name);
+    g_free(file);
+}

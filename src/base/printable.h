@@ -1,0 +1,16 @@
+/* Makes text from a log safe to show. */
+#pragma once
+
+#include "base/base.h"
+
+/* Whether the character could move a terminal's cursor, break a line, or reorder or hide the text around it. */
+bool unichar_is_unsafe(gunichar c);
+
+/* Appends the text on one line: a tab becomes a space, and unsafe characters and invalid bytes are spelled out, as \n,
+ * \x1b or \u202e. */
+void printable_append(GString *out, const char *text);
+/* The same as a new string. */
+char *printable(const char *text);
+
+/* The columns that printable text takes on a terminal. */
+size_t printable_width(const char *text);

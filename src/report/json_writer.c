@@ -1,0 +1,65 @@
+#include "report/json_writer.h"
+
+#include "base/printable.h"
+
+json_object *json_text(const char *text)
+{
+    if (!text)
+        return NULL;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_object_new_string(valid);
+}
+
+json_object *json_set(json_object *object, const char *key, json_object *value)
+{
+    json_object_object_add(object, key, value);
+    return value;
+}
+
+void json_set_text(json_object *object, const char *key, const char *text)
+{
+    json_set(object, key, json_text(text));
+}
+
+void json_set_number(json_object *object, const char *key, int64_t number)
+{
+    json_set(object, key, json_object_new_int64(number));
+}
+
+json_object *json_append_object(json_object *array)
+{
+    json_object *object = json_object_new_object();
+    json_object_array_add(array, object);
+    return object;
+}
+
+/* json-c escapes only the controls below the space. */
+static void print_with(FILE *stream, json_object *value, int flags)
+{
+    const char *text = json_object_to_json_string_ext(value, flags | JSON_C_TO_STRING_NOSLASHESCAPE);
+    const char *unwritten = text;
+    for (; *text; text++) {
+        if ((unsigned char)*text < 0x7f)
+            continue;
+        gunichar c = g_utf8_get_char_validated(text, -1);
+        if (!g_unichar_validate(c) || !unichar_is_unsafe(c))
+            continue;
+        fwrite(unwritten, 1, text - unwritten, stream);
+        g_autofree gunichar2 *units = g_ucs4_to_utf16(&c, 1, NULL, NULL, NULL);
+        for (const gunichar2 *unit = units; *unit; unit++)
+            fprintf(stream, "\\u%04x", *unit);
+        unwritten = g_utf8_next_char(text);
+    }
+    fputs(unwritten, stream);
+}
+
+void json_print(FILE *stream, json_object *value)
+{
+    print_with(stream, value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED);
+    putc('\n', stream);
+}
+
+void json_print_compact(FILE *stream, json_object *value)
+{
+    print_with(stream, value, JSON_C_TO_STRING_PLAIN);
+}

@@ -1,0 +1,195 @@
+#include "report/terminal.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/printable.h"
+
+enum {
+    NARROWEST = 60,
+    WIDEST = 120,
+    COLUMN_GAP = 2,
+    WIDEST_COLUMN = 100, /* a longer cell pushes its own row out, and no other */
+};
+
+static const char *const style_codes[] = {[STYLE_BOLD] = "1",   [STYLE_DIM] = "2",       [STYLE_RED] = "1;31",
+                                          [STYLE_GREEN] = "32", [STYLE_YELLOW] = "1;33", [STYLE_CYAN] = "36"};
+
+Terminal terminal_on(FILE *stream)
+{
+    Terminal terminal = {.stream = stream, .width = WIDEST};
+    struct winsize size;
+    if (ioctl(fileno(stream), TIOCGWINSZ, &size))
+        return terminal;
+    const char *no_colour = g_getenv("NO_COLOR");
+    terminal.colour = !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    if (size.ws_col)
+        terminal.width = CLAMP(size.ws_col, NARROWEST, WIDEST);
+    return terminal;
+}
+
+static void put(Terminal *terminal, Style style, const char *safe)
+{
+    if (terminal->colour && style != STYLE_PLAIN)
+        fprintf(terminal->stream, "\033[%sm%s\033[0m", style_codes[style], safe);
+    else
+        fputs(safe, terminal->stream);
+    terminal->column += printable_width(safe);
+}
+
+static char *format_printable(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
+static char *format_printable(const char *format, va_list arguments)
+{
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    return printable(text);
+}
+
+void terminal_print(Terminal *terminal, Style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *safe = format_printable(format, arguments);
+    va_end(arguments);
+    put(terminal, style, safe);
+}
+
+void terminal_pad_to(Terminal *terminal, size_t column)
+{
+    for (; terminal->column < column; terminal->column++)
+        putc(' ', terminal->stream);
+}
+
+void terminal_end_line(Terminal *terminal)
+{
+    putc('\n', terminal->stream);
+    terminal->column = 0;
+}
+
+static void wrap_paragraph(Terminal *terminal, Style style, size_t indent, const char *text)
+{
+    g_autofree char *safe = printable(text);
+    g_auto(GStrv) words = g_strsplit(safe, " ", -1);
+    g_autoptr(GString) line = g_string_new(NULL);
+    size_t column = MAX(terminal->column, indent);
+    for (char **word = words; *word; word++) {
+        size_t width = printable_width(*word);
+        if (line->len && column + 1 + width > terminal->width) {
+            terminal_pad_to(terminal, indent);
+            put(terminal, style, line->str);
+            terminal_end_line(terminal);
+            g_string_truncate(line, 0);
+            column = indent;
+        } else if (word != words) {
+            g_string_append_c(line, ' ');
+            column++;
+        }
+        g_string_append(line, *word);
+        column += width;
+    }
+    if (line->len) {
+        terminal_pad_to(terminal, indent);
+        put(terminal, style, line->str);
+    }
+    terminal_end_line(terminal);
+}
+
+void terminal_wrap(Terminal *terminal, Style style, size_t indent, const char *text)
+{
+    g_auto(GStrv) paragraphs = g_strsplit(text, "\n", -1);
+    if (!*paragraphs)
+        terminal_end_line(terminal);
+    for (char **paragraph = paragraphs; *paragraph; paragraph++)
+        wrap_paragraph(terminal, style, indent, *paragraph);
+}
+
+typedef struct Cell {
+    char *text; /* NULL ends a row */
+    size_t width;
+    Style style;
+    bool to_the_right;
+} Cell;
+
+struct Table {
+    GArray *cells;  /* Cell */
+    GArray *widths; /* size_t, by column */
+    unsigned column;
+};
+
+static void cell_clear(void *cell)
+{
+    g_free(((Cell *)cell)->text);
+}
+
+Table *table_new(void)
+{
+    Table *table = g_new0(Table, 1);
+    table->cells = g_array_new(FALSE, FALSE, sizeof(Cell));
+    g_array_set_clear_func(table->cells, cell_clear);
+    table->widths = g_array_new(FALSE, TRUE, sizeof(size_t));
+    return table;
+}
+
+void table_free(Table *table)
+{
+    g_array_unref(table->cells);
+    g_array_unref(table->widths);
+    g_free(table);
+}
+
+static void add_cell(Table *table, Cell cell)
+{
+    cell.width = printable_width(cell.text);
+    g_array_append_val(table->cells, cell);
+    if (table->column == table->widths->len)
+        g_array_set_size(table->widths, table->column + 1);
+    size_t *width = &g_array_index(table->widths, size_t, table->column++);
+    *width = MAX(*width, MIN(cell.width, WIDEST_COLUMN));
+}
+
+void table_cell(Table *table, Style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_cell(table, (Cell){.text = format_printable(format, arguments), .style = style});
+    va_end(arguments);
+}
+
+void table_number(Table *table, Style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_cell(table, (Cell){.text = format_printable(format, arguments), .style = style, .to_the_right = true});
+    va_end(arguments);
+}
+
+void table_end_row(Table *table)
+{
+    Cell end = {0};
+    g_array_append_val(table->cells, end);
+    table->column = 0;
+}
+
+void table_print(Table *table, Terminal *terminal, size_t indent)
+{
+    size_t start = indent;
+    unsigned column = 0;
+    for (unsigned i = 0; i < table->cells->len; i++) {
+        const Cell *cell = &g_array_index(table->cells, Cell, i);
+        if (!cell->text) {
+            terminal_end_line(terminal);
+            start = indent;
+            column = 0;
+            continue;
+        }
+        size_t width = g_array_index(table->widths, size_t, column++);
+        if (!width)
+            continue;
+        width = MAX(width, cell->width);
+        if (cell->width) {
+            terminal_pad_to(terminal, start + (cell->to_the_right ? width - cell->width : 0));
+            put(terminal, cell->style, cell->text);
+        }
+        start += width + COLUMN_GAP;
+    }
+    g_array_set_size(table->cells, 0);
+}

@@ -1,0 +1,47 @@
+/* Text for people. Everything that passes through here is made printable, so callers need not escape a log's text. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/base.h"
+
+typedef enum Style {
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_DIM,
+    STYLE_RED,
+    STYLE_GREEN,
+    STYLE_YELLOW,
+    STYLE_CYAN,
+} Style;
+
+typedef struct Terminal {
+    FILE *stream;
+    bool colour;
+    size_t width;  /* where paragraphs wrap */
+    size_t column; /* how much of the current line is written */
+} Terminal;
+
+/* In colour if the stream is a terminal and NO_COLOR is not set. */
+Terminal terminal_on(FILE *stream);
+
+/* Adds to the current line. A \n in the text is shown, not obeyed. */
+void terminal_print(Terminal *terminal, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void terminal_pad_to(Terminal *terminal, size_t column);
+void terminal_end_line(Terminal *terminal);
+/* Goes on from the current column, wraps at spaces and at each \n to `indent`, and ends the line. */
+void terminal_wrap(Terminal *terminal, Style style, size_t indent, const char *text);
+
+/* Rows whose columns line up. */
+typedef struct Table Table;
+
+Table *table_new(void);
+void table_free(Table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
+
+/* Adds a cell to the current row; table_number aligns it to the right. */
+void table_cell(Table *table, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void table_number(Table *table, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void table_end_row(Table *table);
+/* Prints the rows and forgets them. The widths stay, so a long table can be printed in parts. */
+void table_print(Table *table, Terminal *terminal, size_t indent);
