@@ -1,4 +1,4 @@
-/* Reads times as logs spell them. A parser remembers the last second that it read, so one serves one stretch of one
+/* Reads times as logs spell them. A parser remembers the last minute that it read, so one serves one stretch of one
  * file on one thread. */
 #pragma once
 
@@ -18,8 +18,26 @@ typedef struct ParsedTime {
     uint8_t digits; /* decimals of a second that were written, 0 to 9 */
     uint8_t gap;    /* TimeGap */
     bool local;     /* it named no zone and is no epoch count: it was read as UTC, and time_in_zone moves it */
-    bool ambiguous; /* day and month could be swapped; it was read day first */
+    bool ambiguous; /* its date is another in another DateOrder; it was read in the parser's */
 } ParsedTime;
+
+/* The ways to read a date such as 01/02/03. */
+typedef enum DateOrder {
+    DAY_FIRST,
+    MONTH_FIRST,
+    YEAR_FIRST,
+    DATE_ORDERS,
+} DateOrder;
+
+/* What a log's dates say of their order. It starts as all zeros. */
+typedef struct DateEvidence {
+    bool ambiguous;    /* some date could be read in two ways */
+    bool twelve_hours; /* some time had AM or PM, which goes with the month first */
+    struct {
+        bool refuted;         /* some date does not exist in this order */
+        uint32_t first, last; /* the dates' range in this order, as GDate's Julian days, or 0 */
+    } orders[DATE_ORDERS];
+} DateEvidence;
 
 typedef struct TimeParser TimeParser;
 
@@ -30,7 +48,16 @@ void time_parser_free(TimeParser *parser);
 /* Reads the time at the start of the text and returns the bytes that it took, or 0 if there is none. */
 size_t time_parse(TimeParser *parser, Text text, ParsedTime *parsed);
 
-/* Gives a time the year, date or hour that puts it nearest to `before`. */
+/* No one line settles the order of 1/2/2027, so a caller reads the whole log, gathers every parser's evidence into one
+ * DateEvidence, and asks date_order_of. If that is not DAY_FIRST, in which parsers start, it reads the log again with
+ * that order set. A date that exists in one order only is always read in that one. */
+void time_parser_gather(const TimeParser *parser, DateEvidence *evidence);
+void time_parser_set_order(TimeParser *parser, DateOrder order);
+
+/* Of the orders in which every date exists, the one in which the log spans the fewest days. */
+DateOrder date_order_of(const DateEvidence *evidence);
+
+/* Gives a time the year, date or hour that puts it nearest to `before`, which may be NO_VALUE. */
 int64_t time_complete(int64_t time, TimeGap gap, int64_t before);
 
 /* An IANA name, "UTC" or an offset such as "+03:00". The caller unrefs it. */

@@ -1,0 +1,141 @@
+/* What the time_parse files share: a cursor over a time's text, and the fields read from it so far.
+ *
+ *     2027-01-02T10:00:03.120+03:00
+ *     |---- head -----|-- tail ---|
+ *
+ * A log's head changes once a minute. So a spelling is read in two steps, and the parser keeps the fields of the last
+ * head and takes only the second step while the head's text stays the same. */
+#pragma once
+
+#include "base/time_parse.h"
+
+#define ABSENT (-1)       /* a field that was not written */
+#define UNKNOWN_YEAR 1972 /* see TimeGap */
+
+typedef struct Scan {
+    const char *at, *end;
+} Scan;
+
+typedef enum Meridiem {
+    HOURS_24,
+    HOURS_AM,
+    HOURS_PM,
+} Meridiem;
+
+typedef struct WrittenDate {
+    int16_t year;
+    int8_t month, day;
+} WrittenDate;
+
+typedef struct TimeFields {
+    WrittenDate date;
+    int32_t nanosecond;
+    int32_t offset; /* seconds east of UTC */
+    int8_t hour, minute, second;
+    uint8_t digits;
+    uint8_t meridiem; /* Meridiem */
+    bool zoned;
+    bool unordered;   /* the date holds three numbers as if day first, and its year has not been given a century */
+    bool year_leads;  /* and the first of them could be a year */
+    bool year_trails; /* the year may follow the time, as in ctime's spelling */
+} TimeFields;
+
+#define NO_TIME_FIELDS ((TimeFields){.date = {ABSENT, ABSENT, ABSENT}, .hour = ABSENT})
+
+/* The byte this far ahead, or NUL past the end. */
+static inline char scan_peek(const Scan *scan, size_t ahead)
+{
+    return ahead < (size_t)(scan->end - scan->at) ? scan->at[ahead] : '\0';
+}
+
+static inline bool scan_sees_digit(const Scan *scan, size_t ahead)
+{
+    return (unsigned)(scan_peek(scan, ahead) - '0') <= 9;
+}
+
+static inline bool scan_byte(Scan *scan, char byte)
+{
+    bool found = scan_peek(scan, 0) == byte;
+    scan->at += found;
+    return found;
+}
+
+/* Appends up to `most` digits to the value, and returns how many there were. */
+static inline int scan_digits(Scan *scan, int most, uint64_t *value)
+{
+    const char *start = scan->at, *at = start;
+    const char *end = start + MIN(scan->end - start, most);
+    uint64_t sum = *value;
+    for (; at < end && (unsigned)(*at - '0') <= 9; at++)
+        sum = sum * 10 + (unsigned)(*at - '0');
+    *value = sum;
+    scan->at = at;
+    return (int)(at - start);
+}
+
+/* A number of `fewest` to `most` digits, or ABSENT. */
+static inline int scan_number(Scan *scan, int fewest, int most)
+{
+    uint64_t value = 0;
+    return scan_digits(scan, most, &value) >= fewest ? (int)value : ABSENT;
+}
+
+static inline int64_t power_of_ten(int exponent)
+{
+    static const int64_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000};
+    return powers[exponent];
+}
+
+static inline bool scan_sees_fraction(const Scan *scan)
+{
+    return scan_sees_digit(scan, 1) && (*scan->at == '.' || *scan->at == ',' || *scan->at == ':');
+}
+
+/* Reads the digits of a fraction. After a colon they count milliseconds, which programs often print unpadded. */
+static inline bool scan_fraction(Scan *scan, bool after_colon, TimeFields *fields)
+{
+    uint64_t value = 0;
+    int count = scan_digits(scan, 9, &value);
+    while (scan_sees_digit(scan, 0))
+        scan->at++;
+    fields->digits = after_colon ? MAX(count, 3) : count;
+    fields->nanosecond = (int32_t)(value * power_of_ten(9 - fields->digits));
+    return count > 0;
+}
+
+/* As POSIX reads %y. */
+static inline int year_with_century(int year)
+{
+    return year >= 100 ? year : year + (year >= 69 ? 1900 : 2000);
+}
+
+/* time_words.c. Each leaves the cursor alone when it finds nothing. */
+bool scan_spaces(Scan *scan);
+bool scan_weekday(Scan *scan);
+bool scan_month_name(Scan *scan, TimeFields *fields);
+bool scan_meridiem(Scan *scan, TimeFields *fields);
+bool scan_zone(Scan *scan, TimeFields *fields);
+
+/* time_count.c. `decimals` is those of a second in the unit, 0 for seconds to 9 for nanoseconds. */
+#define UNIT_BY_MAGNITUDE (-1)
+bool scan_count(Scan *scan, int decimals, ParsedTime *parsed);
+
+typedef enum TimeHead {
+    HEAD_NONE,
+    HEAD_FOUND, /* the cursor is at the seconds */
+    HEAD_WHOLE, /* there is no tail: this was the whole time */
+} TimeHead;
+
+/* time_spelling.c */
+TimeHead scan_common_head(Scan *scan, TimeFields *fields);
+bool scan_common_tail(Scan *scan, TimeFields *fields);
+
+/* time_pattern.c. The head moves `pattern` on to where the tail starts. The caller frees an expanded pattern. */
+char *time_pattern_expand(const char *pattern);
+TimeHead scan_pattern_head(Scan *scan, const char **pattern, TimeFields *fields);
+bool scan_pattern_tail(Scan *scan, const char *pattern, TimeFields *fields);
+
+/* time_calendar.c. Days are GDate's Julian days, in which 0 is no date. */
+#define JULIAN_1970 719163
+uint32_t julian_day(int year, int month, int day);
+uint32_t julian_day_in_order(const TimeFields *fields, DateOrder order);
