@@ -75,7 +75,7 @@ typedef struct Checker {
 } Checker;
 
 /* In the order of the report; ends with NULL. */
-extern const Checker *const checkers[];
+extern const Checker *checkers[];
 /* Ignores case. NULL if there is no such code. */
 const Code *code_find(const char *id);
 

@@ -26,3 +26,20 @@ static inline Text text_of(const char *string)
 
 /* Sets the error and returns false, so that a caller can write `return error_set(...)`. */
 bool error_set(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* An array of indexes that are all NONE. The caller frees it. */
+uint32_t *indexes_new(size_t count);
+
+/* Spreads every bit of the value over the result, for hash tables. */
+static inline uint64_t hash_mix(uint64_t value)
+{
+    __uint128_t product = (__uint128_t)(value ^ UINT64_C(0x2545f4914f6cdd1d)) * UINT64_C(0x9e3779b97f4a7c15);
+    return (uint64_t)(product >> 64) ^ (uint64_t)product;
+}
+
+/* Adds a zeroed item to a GArray made with clear_ set, and gives its address, which lasts until the next is added. */
+#define array_push(array, Type) \
+    (g_array_set_size(array, (array)->len + 1), &g_array_index(array, Type, (array)->len - 1))
+
+/* Orders two numbers for a comparison function. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

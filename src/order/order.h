@@ -29,7 +29,9 @@ typedef struct Channel {
     uint32_t topic; /* a MessageKind, or MESSAGE_KINDS plus the label */
     uint32_t sent;  /* with the sender's broadcasts, and the replies that a `defer` implies */
     uint32_t received;
-    bool broken; /* its pairs closed a cycle, so lines are missing whatever the counts say */
+    uint32_t broadcasts; /* the sender's PEER_ALL channel, if its messages reach this one; else NONE */
+    bool by_id;          /* both sides carry ids, so no pair rests on counting */
+    bool broken;         /* its pairs closed a cycle, so lines are missing whatever the counts say */
 } Channel;
 
 typedef struct Order {
@@ -56,6 +58,9 @@ typedef struct Order {
     uint32_t doubles, moved, orphans; /* orphans are receives whose send is missing though such sends are logged */
     bool *talks;                      /* by process: it logs some send or receive */
     int64_t shown_skew;               /* the most that a receive's time lies before its send's; at least 0 */
+
+    bool broken;  /* some cycle could not be undone, so the order holds edges that were not there */
+    bool guessed; /* some receive is MARK_GUESSED */
 
     Sections sections;
 } Order;
@@ -105,4 +110,10 @@ static inline Causes order_causes(const Order *order, uint32_t event)
                         order->vector_first[event + 1] - order->vector_first[event]};
     bool paired = order->trace->kind[event] == EVENT_RECEIVE && order->partner[event] != NONE;
     return (Causes){paired ? &order->partner[event] : NULL, paired};
+}
+
+/* Whether anything could order the events of two processes. */
+static inline bool order_has_edges(const Order *order)
+{
+    return order->vector_first || order->trace->kind_count[EVENT_RECEIVE];
 }

@@ -20,3 +20,5 @@ uint32_t reach_first_after(Reach *reach, uint32_t event, uint32_t process);
 /* True once the walks add up to many times the trace. A checker that asks per suspect stops asking then and leaves the
  * rest undecided, which keeps its time linear. */
 bool reach_exhausted(const Reach *reach);
+/* Charges a search of the caller's own to the same allowance. */
+void reach_spend(Reach *reach, uint64_t steps);

@@ -61,7 +61,7 @@ typedef struct OptionSpec {
     bool repeats;       /* each use adds to a list */
     bool (*parse)(const struct OptionSpec *spec, void *field, const char *value, GError **error);
     size_t field;
-    const char *const *choices;
+    const char *const *choices; /* from index 1; ends with NULL */
 } OptionSpec;
 
 /* Ends with a null name. */

@@ -25,7 +25,7 @@
 
 /* A place in a logged queue (count unused), or a component of a logged vector clock. */
 typedef struct ListItem {
-    uint32_t process; /* NONE in a vector written as a plain list, until trace_finish assigns it by position */
+    uint32_t process; /* NONE in a plain list until trace_finish places it, and after if it has no place */
     int64_t count;
 } ListItem;
 
@@ -71,13 +71,15 @@ void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 
 void trace_add(Trace *trace, const Event *event);
+/* Makes room for this many events in all. */
+void trace_reserve(Trace *trace, uint32_t count);
 uint32_t trace_add_list(Trace *trace, const ListItem *items, uint32_t length);
 /* Ids such as m1, m2… are kept as one interned stem and a number. */
 uint64_t trace_intern_id(Trace *trace, Text id);
 /* Appends all of `part`, which has name tables of its own. Threads each fill a part, and parts are appended in order.
  */
 void trace_append(Trace *trace, const Trace *part);
-/* Forgets the events and keeps the names and the memory, to fill the trace again. */
+/* Forgets the events and the names, to fill the trace again in the same memory. */
 void trace_rewind(Trace *trace);
 /* Call once, after the last event. */
 void trace_finish(Trace *trace);

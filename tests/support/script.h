@@ -17,7 +17,8 @@
  *     "P1 request stamp=3", "P1 send request *", "@1.250 P2 receive request P1 id=m1", "P2 defer P1",
  *     "P2 queue queue=P1,P2", "P1 enter lock=a mode=shared lease=5s vector=P1:2,P2:1 file=2"
  *
- * "@SECONDS" is the time, and `earliest` and `until` are seconds too. `file=N` puts the line in another file. */
+ * "@SECONDS" is the time, and `earliest` and `until` are seconds too. `file=N` puts the line in another file.
+ * The string "drafted" says that the format is a guess. */
 Analysis *check_lines(const char *const *lines);
 #define check_script(...) check_lines((const char *const[]){__VA_ARGS__, NULL})
 

@@ -1,0 +1,89 @@
+#include "checkers/analysis.h"
+
+#include "checkers/findings.h"
+#include "checkers/replay.h"
+
+#pragma weak replay_new
+#pragma weak replay_free
+#pragma weak replay_algorithm
+
+CheckResult *analysis_add_result(RunAnalysis *run, const char *name)
+{
+    CheckResult *result = result_new(name);
+    g_ptr_array_add(run->results, result);
+    return result;
+}
+
+const CheckResult *analysis_result(const RunAnalysis *run, const char *name)
+{
+    for (guint i = 0; i < run->results->len; i++) {
+        const CheckResult *result = g_ptr_array_index(run->results, i);
+        if (strcmp(result->name, name) == 0)
+            return result;
+    }
+    return NULL;
+}
+
+static bool is_required(const Options *options, const char *check)
+{
+    return strcmp(check, "mutual-exclusion") == 0 ||
+           g_ptr_array_find_with_equal_func(options->required, check, g_str_equal, NULL);
+}
+
+static void settle_run(RunAnalysis *run)
+{
+    run->verdict = VERDICT_PASS;
+    for (guint i = 0; i < run->results->len; i++) {
+        CheckResult *result = g_ptr_array_index(run->results, i);
+        result_settle(result, run->run.order);
+        bool missed = result->verdict == VERDICT_SKIPPED && is_required(run->run.options, result->name);
+        run->verdict = MAX(run->verdict, missed ? VERDICT_INCONCLUSIVE : result->verdict);
+    }
+    const CheckResult *protocol = analysis_result(run, "protocol");
+    run->first_wrong_step =
+        protocol && protocol->verdict == VERDICT_FAIL ? g_ptr_array_index(protocol->findings, 0) : NULL;
+}
+
+void analysis_settle(Analysis *analysis)
+{
+    analysis->verdict = VERDICT_PASS;
+    for (unsigned i = 0; i < analysis->run_count; i++) {
+        settle_run(&analysis->runs[i]);
+        analysis->verdict = MAX(analysis->verdict, analysis->runs[i].verdict);
+    }
+}
+
+static void analyse_run(RunAnalysis *run, const Log *log, const Trace *trace)
+{
+    Order *order = order_build(trace, log->options);
+    run->run = (Run){log, log->options, trace, order, replay_new ? replay_new(order) : NULL};
+    run->algorithm =
+        algorithm_names[replay_algorithm ? (int)replay_algorithm(run->run.replay) : log->options->algorithm];
+    run->results = g_ptr_array_new_with_free_func(result_free);
+    for (const Checker *const *checker = checkers; *checker; checker++)
+        (*checker)->check(&run->run, analysis_add_result(run, (*checker)->name));
+}
+
+Analysis *analysis_new(const Log *log)
+{
+    Analysis *analysis = g_new(Analysis, 1);
+    *analysis = (Analysis){log, g_new0(RunAnalysis, log->runs->len), log->runs->len};
+    for (unsigned i = 0; i < analysis->run_count; i++)
+        analyse_run(&analysis->runs[i], log, log_run(log, i));
+    analysis_settle(analysis);
+    return analysis;
+}
+
+void analysis_free(Analysis *analysis)
+{
+    if (!analysis)
+        return;
+    for (unsigned i = 0; i < analysis->run_count; i++) {
+        g_ptr_array_unref(analysis->runs[i].results);
+        if (replay_free)
+            replay_free(analysis->runs[i].run.replay);
+        order_free(analysis->runs[i].run.order);
+    }
+    g_free(analysis->runs);
+    g_free(analysis);
+}

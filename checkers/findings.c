@@ -1,0 +1,118 @@
+#include "checkers/findings.h"
+
+const char *const verdict_names[] = {"skipped", "pass", "inconclusive", "fail"};
+const char *const severity_names[] = {"note", "warning", "error"};
+
+/* Replaces a string with the calling function's formatted arguments. */
+#define SET_FORMATTED(string, format)                          \
+    do {                                                       \
+        va_list arguments;                                     \
+        va_start(arguments, format);                           \
+        char *formatted = g_strdup_vprintf(format, arguments); \
+        va_end(arguments);                                     \
+        g_free(string);                                        \
+        (string) = formatted;                                  \
+    } while (0)
+
+static void finding_free(void *data)
+{
+    Finding *finding = data;
+    g_free(finding->message);
+    g_free(finding->detail);
+    g_free(finding);
+}
+
+CheckResult *result_new(const char *name)
+{
+    CheckResult *result = g_new0(CheckResult, 1);
+    result->name = name;
+    result->verdict = VERDICT_PASS;
+    result->findings = g_ptr_array_new_with_free_func(finding_free);
+    return result;
+}
+
+void result_free(void *data)
+{
+    CheckResult *result = data;
+    g_ptr_array_unref(result->findings);
+    g_free(result->summary);
+    g_free(result);
+}
+
+void result_skip(CheckResult *result, const char *format, ...)
+{
+    result->verdict = VERDICT_SKIPPED;
+    SET_FORMATTED(result->summary, format);
+}
+
+void result_summary(CheckResult *result, const char *format, ...)
+{
+    SET_FORMATTED(result->summary, format);
+}
+
+Finding *result_add(CheckResult *result, const Code *code, Severity severity, uint32_t at)
+{
+    result->count++;
+    if (result->by_severity[severity]++ >= FINDINGS_KEPT)
+        return NULL;
+    Finding *finding = g_new0(Finding, 1);
+    *finding = (Finding){.code = code, .severity = severity, .message = g_strdup(code->title), .at = at};
+    g_ptr_array_add(result->findings, finding);
+    return finding;
+}
+
+void finding_say(Finding *finding, const char *format, ...)
+{
+    SET_FORMATTED(finding->message, format);
+}
+
+void finding_explain(Finding *finding, const char *format, ...)
+{
+    g_autofree char *paragraph = NULL, *before = finding->detail;
+    SET_FORMATTED(paragraph, format);
+    finding->detail = before ? g_strjoin("\n", before, paragraph, NULL) : g_strdup(paragraph);
+}
+
+void finding_cite(Finding *finding, uint32_t event)
+{
+    for (unsigned i = 0; i < finding->event_count; i++)
+        if (finding->events[i] == event)
+            return;
+    if (event != NONE && finding->event_count < FINDING_EVENTS)
+        finding->events[finding->event_count++] = event;
+}
+
+LockPhrase lock_phrase(const Trace *trace, uint32_t event)
+{
+    LockPhrase phrase = {"the critical section"};
+    const char *name = trace_lock_name(trace, event), *end;
+    if (*name) {
+        g_snprintf(phrase.text, sizeof phrase.text, "lock %s", name);
+        g_utf8_validate(phrase.text, -1, &end); /* a long name may have been cut inside a character */
+        phrase.text[end - phrase.text] = '\0';
+    }
+    return phrase;
+}
+
+static int compare_findings(const void *left, const void *right, void *order)
+{
+    const Finding *a = *(Finding *const *)left, *b = *(Finding *const *)right;
+    if (a->severity != b->severity)
+        return COMPARE(b->severity, a->severity);
+    if (a->at == NONE || b->at == NONE)
+        return COMPARE(a->at, b->at);
+    return COMPARE(order_position(order, a->at), order_position(order, b->at));
+}
+
+void result_settle(CheckResult *result, const Order *order)
+{
+    g_ptr_array_sort_with_data(result->findings, compare_findings, (void *)order);
+    if (result->by_severity[SEVERITY_ERROR])
+        result->verdict = VERDICT_FAIL;
+    else if (result->by_severity[SEVERITY_WARNING])
+        result->verdict = VERDICT_INCONCLUSIVE;
+    if (!result->summary) {
+        const Finding *first = result->findings->len ? g_ptr_array_index(result->findings, 0) : NULL;
+        result->summary = g_strdup(first ? first->message : "nothing found");
+    }
+}

@@ -1,0 +1,348 @@
+/* Puts the events in one order that keeps each process's own order and every message's.
+ *
+ * Events come due in the clock's order. A process whose next event needs one that is not yet placed falls behind, and
+ * catches up when that is placed. Processes that wait for each other in a cycle show a send that was printed late,
+ * which then moves back, or lines that are missing. */
+#include "base/sort.h"
+#include "order/pools.h"
+#include "order/steps.h"
+
+/* While events are still coming due, longer cycles are left for the end, so that a wait costs no more with more
+ * processes. */
+enum {
+    SHORT_CYCLE = 8,
+    FURTHEST_MOVE = 1024
+};
+
+#define ANY_SEND PEER_ALL
+
+typedef struct Lane {
+    uint32_t head;        /* its first event that is not placed */
+    uint32_t due;         /* how many of its events have come due and are not passed */
+    uint32_t needs;       /* the event that it waits for; ANY_SEND for its pool; NONE if it does not wait */
+    uint32_t next_waiter; /* the next process that waits for the same event */
+    uint32_t visit;
+    int32_t tokens, fewest_tokens; /* received less sent, and the least that this has been */
+    bool had_token;
+} Lane;
+
+typedef struct Sorter {
+    Order *order;
+    const Trace *trace;
+    Pools *pools;
+    Lane *lanes;
+    uint32_t *next;           /* by event: the process's next */
+    uint32_t *waiter;         /* by event: the first process that waits for it */
+    uint32_t (*placed_on)[2]; /* by channel: receives and sends */
+    GArray *ready;            /* processes that can go on */
+    uint32_t placed, visit;
+} Sorter;
+
+static bool is_placed(const Sorter *sorter, uint32_t event)
+{
+    return sorter->order->position[event] != NONE;
+}
+
+static void wake(Sorter *sorter, uint32_t process)
+{
+    sorter->lanes[process].needs = NONE;
+    g_array_append_val(sorter->ready, process);
+}
+
+static void place(Sorter *sorter, uint32_t event)
+{
+    const Trace *trace = sorter->trace;
+    sorter->order->position[event] = sorter->placed;
+    sorter->order->sorted[sorter->placed++] = event;
+    for (uint32_t process = sorter->waiter[event]; process != NONE; process = sorter->lanes[process].next_waiter)
+        wake(sorter, process);
+    if (!is_message(trace, event) || sorter->order->marks[event] & MARK_DOUBLE)
+        return;
+
+    bool sends = trace->kind[event] == EVENT_SEND;
+    sorter->placed_on[sorter->order->channel_of[event]][sends]++;
+    if (trace_message(trace, event) == MESSAGE_TOKEN) {
+        Lane *lane = &sorter->lanes[trace->process[event]];
+        lane->tokens += sends ? -1 : 1;
+        lane->fewest_tokens = MIN(lane->fewest_tokens, lane->tokens);
+        lane->had_token = true;
+    }
+    const GPtrArray *reached = sorter->pools ? pools_offer(sorter->pools, event) : NULL;
+    for (guint i = 0; reached && i < reached->len; i++) {
+        uint32_t receiver = ((const Pool *)g_ptr_array_index(reached, i))->receiver;
+        if (sorter->lanes[receiver].needs == ANY_SEND)
+            wake(sorter, receiver);
+    }
+}
+
+/* What the event still waits for, or NONE. A receive that names no sender takes the oldest send of its pool. */
+static uint32_t find_need(Sorter *sorter, uint32_t event)
+{
+    Order *order = sorter->order;
+    Causes causes = order_causes(order, event);
+    for (uint32_t i = 0; i < causes.count; i++)
+        if (!is_placed(sorter, causes.events[i]))
+            return causes.events[i];
+    if (sorter->trace->kind[event] != EVENT_RECEIVE)
+        return NONE;
+    if (order->partner[event] != NONE)
+        return is_placed(sorter, order->partner[event]) ? NONE : order->partner[event];
+
+    Pool *pool = pool_of(sorter->pools, event);
+    if (pool && pool->orphans) {
+        pool->orphans--;
+    } else if (pool) {
+        if (pool->taken == pool->sends->len)
+            return ANY_SEND;
+        order->marks[event] |= MARK_GUESSED;
+        order->guessed = true;
+        pair_up(order, g_array_index(pool->sends, uint32_t, pool->taken++), event);
+    }
+    return NONE;
+}
+
+/* Whether the send is the answer to this event of its process, so that it cannot have left before it. */
+static bool answers(const Sorter *sorter, uint32_t send, uint32_t event)
+{
+    const Trace *trace = sorter->trace;
+    const Channel *channel = order_channel_of(sorter->order, send);
+    if (trace_lock(trace, event) != channel->lock)
+        return false;
+    if (trace->kind[event] == EVENT_SEND)
+        return order_channel_of(sorter->order, event) == channel;
+    if (trace->kind[event] != EVENT_RECEIVE)
+        return trace->kind[event] == (channel->topic == MESSAGE_REQUEST ? EVENT_REQUEST : EVENT_EXIT);
+
+    const Channel *incoming = order_channel_of(sorter->order, event);
+    const Lane *lane = &sorter->lanes[channel->sender];
+    if (channel->topic == MESSAGE_TOKEN)
+        return incoming->topic == MESSAGE_TOKEN && lane->had_token && lane->tokens == lane->fewest_tokens;
+    if (channel->topic != MESSAGE_REPLY || incoming->topic != MESSAGE_REQUEST)
+        return channel->topic == MESSAGE_REPLY && incoming->topic == MESSAGE_RELEASE &&
+               incoming->sender != channel->receiver;
+    return incoming->sender == channel->receiver && sorter->placed_on[sorter->order->channel_of[event]][0] <=
+                                                        sorter->placed_on[sorter->order->channel_of[send]][1];
+}
+
+static bool can_move_back(const Sorter *sorter, uint32_t send)
+{
+    if (sorter->trace->kind[send] != EVENT_SEND)
+        return false;
+    uint32_t event = sorter->lanes[sorter->trace->process[send]].head;
+    for (int steps = 0; event != send; event = sorter->next[event])
+        if (++steps > FURTHEST_MOVE || (!is_placed(sorter, event) && answers(sorter, send, event)))
+            return false;
+    return true;
+}
+
+static uint32_t waits_for(const Sorter *sorter, uint32_t process)
+{
+    uint32_t needs = sorter->lanes[process].needs;
+    return needs < ANY_SEND ? sorter->trace->process[needs] : NONE;
+}
+
+/* Places the process's next event without what it waits for. */
+static void give_up_waiting(Sorter *sorter, uint32_t process)
+{
+    Order *order = sorter->order;
+    Lane *lane = &sorter->lanes[process];
+    if (lane->needs != ANY_SEND) {
+        uint32_t *link = &sorter->waiter[lane->needs];
+        while (*link != process)
+            link = &sorter->lanes[*link].next_waiter;
+        *link = lane->next_waiter;
+    }
+    if (sorter->trace->kind[lane->head] == EVENT_RECEIVE) {
+        uint32_t send = order->partner[lane->head];
+        if (send != NONE && !is_placed(sorter, send)) {
+            order->partner[send] = order->partner[send] == lane->head ? NONE : order->partner[send];
+            order->partner[lane->head] = NONE;
+        }
+        channel_at(order, order->channel_of[lane->head])->broken = true;
+    }
+    order->broken = true;
+    wake(sorter, process);
+    place(sorter, lane->head);
+}
+
+/* A request is the likeliest send to be printed late: programs print it when the call returns with the reply. */
+static void break_cycle(Sorter *sorter, uint32_t member)
+{
+    uint32_t late = NONE, process = member;
+    do {
+        uint32_t send = sorter->lanes[process].needs;
+        if ((late == NONE || trace_message(sorter->trace, send) == MESSAGE_REQUEST) && can_move_back(sorter, send))
+            late = send;
+    } while ((process = waits_for(sorter, process)) != member);
+
+    if (late != NONE) {
+        sorter->order->marks[late] |= MARK_MOVED;
+        sorter->order->moved++;
+        place(sorter, late);
+        return;
+    }
+    do {
+        uint32_t head = sorter->lanes[process].head;
+        if (sorter->trace->kind[head] == EVENT_RECEIVE)
+            channel_at(sorter->order, sorter->order->channel_of[head])->broken = true;
+    } while ((process = waits_for(sorter, process)) != member);
+    give_up_waiting(sorter, member);
+}
+
+/* Follows the waits from a process for at most `hops`, to where they close a cycle or end. */
+static uint32_t follow_waits(Sorter *sorter, uint32_t process, uint32_t hops, bool *cycle)
+{
+    sorter->visit++;
+    while (!(*cycle = sorter->lanes[process].visit == sorter->visit) && hops-- && waits_for(sorter, process) != NONE) {
+        sorter->lanes[process].visit = sorter->visit;
+        process = waits_for(sorter, process);
+    }
+    return process;
+}
+
+static void advance(Sorter *sorter, uint32_t process)
+{
+    Lane *lane = &sorter->lanes[process];
+    for (; lane->due && lane->needs == NONE; lane->due--, lane->head = sorter->next[lane->head]) {
+        if (is_placed(sorter, lane->head))
+            continue;
+        if ((lane->needs = find_need(sorter, lane->head)) == NONE) {
+            place(sorter, lane->head);
+            continue;
+        }
+        if (lane->needs != ANY_SEND) {
+            lane->next_waiter = sorter->waiter[lane->needs];
+            sorter->waiter[lane->needs] = process;
+        }
+        bool cycle;
+        uint32_t member = follow_waits(sorter, process, SHORT_CYCLE, &cycle);
+        if (cycle)
+            break_cycle(sorter, member);
+        return;
+    }
+}
+
+static void advance_ready(Sorter *sorter)
+{
+    for (guint i = 0; i < sorter->ready->len; i++)
+        advance(sorter, g_array_index(sorter->ready, uint32_t, i));
+    sorter->ready->len = 0;
+}
+
+/* A send for a waiting pool that was printed late, or NONE. */
+static uint32_t find_late_for_pool(const Sorter *sorter, uint32_t receive)
+{
+    const Channel *wanted = order_channel_of(sorter->order, receive);
+    for (uint32_t process = 0; process < sorter->trace->processes.count; process++) {
+        uint32_t event = sorter->lanes[process].head;
+        for (int steps = 0; event != NONE && steps < SHORT_CYCLE; steps++, event = sorter->next[event]) {
+            if (sorter->trace->kind[event] != EVENT_SEND || is_placed(sorter, event) ||
+                sorter->order->partner[event] != NONE)
+                continue;
+            const Channel *channel = order_channel_of(sorter->order, event);
+            if (channel->receiver == wanted->receiver && channel->topic == wanted->topic &&
+                channel->lock == wanted->lock && can_move_back(sorter, event))
+                return event;
+        }
+    }
+    return NONE;
+}
+
+static void finish_lane(Sorter *sorter, uint32_t process)
+{
+    while (sorter->lanes[process].due) {
+        bool cycle;
+        uint32_t last = follow_waits(sorter, process, NONE, &cycle), late;
+        if (cycle) {
+            break_cycle(sorter, last);
+        } else if ((late = find_late_for_pool(sorter, sorter->lanes[last].head)) != NONE) {
+            sorter->order->marks[late] |= MARK_MOVED;
+            sorter->order->moved++;
+            place(sorter, late);
+        } else {
+            give_up_waiting(sorter, last);
+        }
+        advance_ready(sorter);
+    }
+}
+
+/* The events by the clock, which for this purpose never goes back within a process. NULL if that is the log's order. */
+static uint32_t *clock_order(const Order *order)
+{
+    const Trace *trace = order->trace;
+    if (!trace->time || (order->options->line_order &&
+                         trace_location(trace, 0).source == trace_location(trace, trace->count - 1).source))
+        return NULL;
+    uint32_t rising = 1;
+    while (rising < trace->count && trace->time[rising - 1] <= trace->time[rising])
+        rising++;
+    if (rising == trace->count)
+        return NULL;
+
+    g_autofree int64_t *keys = g_new(int64_t, trace->count);
+    g_autofree uint32_t *last = indexes_new(trace->processes.count);
+    uint32_t *events = g_new(uint32_t, trace->count);
+    for (uint32_t e = 0; e < trace->count; e++) {
+        uint32_t *previous = &last[trace->process[e]];
+        keys[e] = *previous == NONE ? trace->time[e] : MAX(trace->time[e], keys[*previous]);
+        events[e] = *previous = e;
+    }
+    sort_by_key(events, trace->count, keys);
+    return events;
+}
+
+static bool is_causal(const Order *order)
+{
+    const Trace *trace = order->trace;
+    for (uint32_t e = 0; (order->partner || order->vector_first) && e < trace->count; e++) {
+        Causes causes = order_causes(order, e);
+        for (uint32_t i = 0; i < causes.count; i++)
+            if (order_position(order, causes.events[i]) > order_position(order, e))
+                return false;
+        if (order->vector_first && trace->kind[e] == EVENT_RECEIVE && order->partner[e] != NONE &&
+            order_position(order, order->partner[e]) > order_position(order, e))
+            return false;
+    }
+    return true;
+}
+
+static void run_sorter(Order *order, Pools *pools)
+{
+    const Trace *trace = order->trace;
+    g_autofree uint32_t *by_clock = order->sorted;
+    g_autofree Lane *lanes = g_new(Lane, trace->processes.count);
+    g_autofree uint32_t *next = g_new(uint32_t, trace->count), *waiter = indexes_new(trace->count);
+    g_autofree void *placed_on = g_new0(uint32_t, 2 * (size_t)order->channels->len + 1);
+    g_autoptr(GArray) ready = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    Sorter sorter = {order, trace, pools, lanes, next, waiter, placed_on, ready};
+    g_free(order->position);
+    order->position = indexes_new(trace->count);
+    order->sorted = g_new(uint32_t, trace->count);
+
+    for (uint32_t process = 0; process < trace->processes.count; process++)
+        lanes[process] = (Lane){.head = NONE, .needs = NONE};
+    for (uint32_t e = trace->count; e--;) {
+        next[e] = lanes[trace->process[e]].head;
+        lanes[trace->process[e]].head = e;
+    }
+    for (uint32_t i = 0; i < trace->count; i++) {
+        uint32_t process = trace->process[by_clock ? by_clock[i] : i];
+        lanes[process].due++;
+        advance(&sorter, process);
+        advance_ready(&sorter);
+    }
+    for (uint32_t process = 0; process < trace->processes.count; process++)
+        finish_lane(&sorter, process);
+}
+
+void sort_causally(Order *order)
+{
+    g_autoptr(Pools) pools = pools_new(order);
+    if ((order->sorted = clock_order(order))) {
+        order->position = g_new(uint32_t, order->trace->count);
+        for (uint32_t i = 0; i < order->trace->count; i++)
+            order->position[order->sorted[i]] = i;
+    }
+    if (pools || !is_causal(order))
+        run_sorter(order, pools);
+}

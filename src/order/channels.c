@@ -1,0 +1,164 @@
+/* Sorts the message lines into channels, and counts both sides of each. */
+#include "order/steps.h"
+
+static uint64_t topic_count(const Trace *trace)
+{
+    return MESSAGE_KINDS + (trace->label ? trace->words.count : 0);
+}
+
+/* NONE and PEER_ALL wrap round to 1 and 0. */
+static inline uint64_t ends_key(const Trace *trace, uint32_t sender, uint32_t receiver)
+{
+    return (uint64_t)(sender + 2) * (trace->processes.count + 2) + (receiver + 2);
+}
+
+static inline uint64_t subject_key(const Trace *trace, uint32_t lock, uint32_t topic)
+{
+    return (uint64_t)topic * trace->locks.count + lock;
+}
+
+inline uint32_t channel_add(Order *order, uint32_t sender, uint32_t receiver, uint32_t lock, uint32_t topic)
+{
+    const Trace *trace = order->trace;
+    uint32_t index =
+        pair_map_add(&order->channel_index, subject_key(trace, lock, topic), ends_key(trace, sender, receiver));
+    if (G_UNLIKELY(index == order->channels->len))
+        *array_push(order->channels, Channel) = (Channel){sender, receiver, lock, topic, .broadcasts = NONE};
+    return index;
+}
+
+static uint32_t channel_find(const Order *order, uint32_t sender, uint32_t receiver, uint32_t lock, uint32_t topic)
+{
+    return pair_map_find(&order->channel_index, subject_key(order->trace, lock, topic),
+                         ends_key(order->trace, sender, receiver));
+}
+
+const Channel *order_channel(const Order *order, uint32_t sender, uint32_t receiver, uint32_t lock, uint32_t topic)
+{
+    uint32_t index = channel_find(order, sender, receiver, lock, topic);
+    return index == NONE ? NULL : channel_at(order, index);
+}
+
+static void place_messages(Order *order)
+{
+    const Trace *trace = order->trace;
+    for (uint32_t e = 0; e < trace->count; e++) {
+        if (!is_message(trace, e))
+            continue;
+        bool sends = trace->kind[e] == EVENT_SEND;
+        uint32_t self = trace->process[e], peer = trace_peer(trace, e), other = order->partner[e], subject = e;
+        if (!sends && peer == PEER_ALL)
+            peer = NONE;
+        if (other != NONE) { /* an id says what the line leaves out */
+            peer = peer == PEER_ALL ? peer : trace->process[other];
+            subject = sends ? e : other;
+        }
+        uint32_t index = channel_add(order, sends ? self : peer, sends ? peer : self, trace_lock(trace, subject),
+                                     topic_of(trace, subject));
+        Channel *channel = channel_at(order, index);
+        order->channel_of[e] = index;
+        channel->sent += sends;
+        channel->received += !sends;
+        channel->by_id |= other != NONE;
+        (sends ? order->sends : order->receives)[trace_message(trace, e)]++;
+        order->talks[self] = true;
+    }
+}
+
+enum {
+    SEVERAL = PEER_ALL
+};
+
+static void note_candidate(uint32_t *sole, uint32_t process)
+{
+    *sole = *sole == NONE || *sole == process ? process : SEVERAL;
+}
+
+/* For each channel with an unnamed end: the one process that the other side's lines allow there, or NONE or SEVERAL. */
+static uint32_t *find_sole_peers(const Order *order)
+{
+    uint32_t count = order->channels->len, *sole = indexes_new(count);
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < count; i++)
+        if (channel_at(order, i)->sender == NONE)
+            g_array_append_val(open, i);
+
+    for (uint32_t i = 0; i < count; i++) {
+        const Channel *channel = channel_at(order, i);
+        uint32_t unnamed;
+        if (channel->sender == NONE)
+            continue;
+        if (channel->received &&
+            (unnamed = channel_find(order, channel->sender, NONE, channel->lock, channel->topic)) != NONE)
+            note_candidate(&sole[unnamed], channel->receiver);
+        if (channel->receiver < PEER_ALL) {
+            if (channel->sent &&
+                (unnamed = channel_find(order, NONE, channel->receiver, channel->lock, channel->topic)) != NONE)
+                note_candidate(&sole[unnamed], channel->sender);
+            continue;
+        }
+        for (uint32_t process = 0;
+             open->len && channel->receiver == PEER_ALL && process < order->trace->processes.count; process++)
+            if (process != channel->sender &&
+                (unnamed = channel_find(order, NONE, process, channel->lock, channel->topic)) != NONE)
+                note_candidate(&sole[unnamed], channel->sender);
+    }
+    return sole;
+}
+
+/* Lines that name no peer join the channel of the only peer that they can have. */
+static void name_sole_peers(Order *order)
+{
+    uint32_t count = order->channels->len;
+    g_autofree uint32_t *target = find_sole_peers(order);
+    bool any = false;
+    for (uint32_t i = 0; i < count; i++) {
+        Channel from = *channel_at(order, i);
+        if (target[i] >= SEVERAL) {
+            target[i] = i;
+            continue;
+        }
+        target[i] = channel_add(order, from.sender == NONE ? target[i] : from.sender,
+                                from.receiver == NONE ? target[i] : from.receiver, from.lock, from.topic);
+        channel_at(order, target[i])->sent += from.sent;
+        channel_at(order, target[i])->received += from.received;
+        channel_at(order, i)->sent = channel_at(order, i)->received = 0;
+        any = true;
+    }
+    for (uint32_t e = 0; any && e < order->trace->count; e++)
+        if (is_message(order->trace, e))
+            order->channel_of[e] = target[order->channel_of[e]];
+}
+
+/* A broadcast reaches every other process, and its sender too if that logs receiving it. */
+static void count_broadcasts(Order *order)
+{
+    for (guint i = 0; i < order->channels->len; i++) {
+        Channel *channel = channel_at(order, i);
+        if (channel->sender == NONE || channel->receiver >= PEER_ALL ||
+            (channel->sender == channel->receiver && channel->sent >= channel->received))
+            continue;
+        channel->broadcasts = channel_find(order, channel->sender, PEER_ALL, channel->lock, channel->topic);
+        if (channel->broadcasts != NONE)
+            channel->sent += channel_at(order, channel->broadcasts)->sent;
+    }
+}
+
+void build_channels(Order *order)
+{
+    const Trace *trace = order->trace;
+    uint64_t ends = trace->processes.count + 2;
+    pair_map_init(&order->channel_index, topic_count(trace) * trace->locks.count, ends * ends);
+    order->channel_of = g_new(uint32_t, trace->count);
+    place_messages(order);
+
+    bool unnamed = false, broadcast = false;
+    for (guint i = 0; i < order->channels->len; i++) {
+        unnamed |= channel_at(order, i)->sender == NONE || channel_at(order, i)->receiver == NONE;
+        broadcast |= channel_at(order, i)->receiver == PEER_ALL;
+    }
+    if (unnamed)
+        name_sole_peers(order);
+    if (broadcast)
+        count_broadcasts(order);
+}

@@ -1,0 +1,105 @@
+/* Sections in a log that has no enter lines: from the receive that completes a process's permission to its release, or
+ * to its passing the permission on. Where the moment is in doubt the later one is taken, which accuses nobody. */
+#include "order/steps.h"
+
+typedef struct Permission {
+    uint32_t completed; /* the receive, or NONE */
+    int32_t awaited;    /* replies */
+    bool asked;         /* it has sent a request since it last gave the permission up */
+    bool queues;        /* it hears others' releases, so it may have all its replies and still wait its turn */
+    bool closed_once;
+} Permission;
+
+typedef struct Inference {
+    Order *order;
+    bool by_token;
+    bool released; /* sections end at a release or an exit, not at the next reply */
+} Inference;
+
+static void give_up(Inference *inference, Permission *permission, uint32_t event)
+{
+    uint8_t *marks = inference->order->marks;
+    if (permission->completed != NONE)
+        marks[permission->completed] |= MARK_OPENS;
+    if (permission->completed != NONE || !permission->closed_once)
+        marks[event] |= inference->order->trace->kind[event] == EVENT_SEND ? MARK_CLOSES : 0;
+    *permission = (Permission){NONE, .queues = permission->queues, .closed_once = true};
+}
+
+static void take_send(Inference *inference, Permission *permission, uint32_t event)
+{
+    const Order *order = inference->order;
+    const Trace *trace = order->trace;
+    uint8_t message = trace_message(trace, event);
+    uint32_t peer = order_channel_of(order, event)->receiver;
+    bool complete = permission->completed != NONE && permission->awaited <= 0;
+    if (inference->by_token) {
+        if (message == MESSAGE_TOKEN)
+            give_up(inference, permission, event);
+        return;
+    }
+    if (message == MESSAGE_RELEASE && (permission->completed != NONE || !trace->kind_count[EVENT_EXIT]))
+        give_up(inference, permission, event);
+    else if (!inference->released && complete && (message == MESSAGE_REPLY || message == MESSAGE_REQUEST))
+        give_up(inference, permission, event);
+
+    if (message == MESSAGE_REQUEST || message == MESSAGE_YIELD) {
+        permission->asked = true;
+        if (peer != trace->process[event])
+            permission->awaited += peer == PEER_ALL ? (int32_t)trace->processes.count - 1 : 1;
+    }
+}
+
+static void take_receive(Inference *inference, Permission *permission, uint32_t event)
+{
+    const Trace *trace = inference->order->trace;
+    uint8_t message = trace_message(trace, event);
+    if (message == (inference->by_token ? MESSAGE_TOKEN : MESSAGE_REPLY)) {
+        if (inference->by_token && permission->completed != NONE) /* the line that gave it up is missing */
+            inference->order->marks[permission->completed] |= MARK_OPENS;
+        permission->completed = event;
+        permission->awaited -= trace_peer(trace, event) != trace->process[event];
+    } else if (message == MESSAGE_RELEASE && !inference->by_token &&
+               inference->order->options->algorithm != ALGORITHM_MAEKAWA) {
+        permission->queues = true;
+        if (permission->completed != NONE && trace_peer(trace, event) != trace->process[event])
+            permission->completed = event;
+    }
+}
+
+void infer_sections(Order *order)
+{
+    const Trace *trace = order->trace;
+    Inference inference = {order, order->sends[MESSAGE_TOKEN] || order->receives[MESSAGE_TOKEN],
+                           order->sends[MESSAGE_RELEASE] || trace->kind_count[EVENT_EXIT]};
+    g_autoptr(GArray) permissions = g_array_new(FALSE, TRUE, sizeof(Permission));
+    PairMap seats;
+    pair_map_init(&seats, trace->locks.count, trace->processes.count);
+
+    for (uint32_t at = 0; at < trace->count; at++) {
+        uint32_t event = order_event(order, at);
+        if (order->marks[event] & MARK_DOUBLE)
+            continue;
+        uint32_t seat = pair_map_add(&seats, trace_lock(trace, event), trace->process[event]);
+        if (seat == permissions->len)
+            array_push(permissions, Permission)->completed = NONE;
+        Permission *permission = &g_array_index(permissions, Permission, seat);
+        if (trace->kind[event] == EVENT_SEND)
+            take_send(&inference, permission, event);
+        else if (trace->kind[event] == EVENT_RECEIVE)
+            take_receive(&inference, permission, event);
+        else if (trace->kind[event] == EVENT_EXIT || trace->kind[event] == EVENT_LOSE)
+            give_up(&inference, permission, event);
+        else if (trace->kind[event] == EVENT_ABORT || trace->kind[event] == EVENT_CRASH)
+            *permission = (Permission){NONE, .closed_once = true};
+    }
+    /* A permission that is still there at the end counts only if it is known to be whole. */
+    for (guint seat = 0; seat < permissions->len; seat++) {
+        const Permission *permission = &g_array_index(permissions, Permission, seat);
+        bool in_turn = !permission->queues && order->options->algorithm != ALGORITHM_LAMPORT;
+        bool whole = permission->asked ? permission->awaited == 0 && in_turn : !order->sends[MESSAGE_REQUEST];
+        if (permission->completed != NONE && (inference.by_token || whole))
+            order->marks[permission->completed] |= MARK_OPENS;
+    }
+    pair_map_clear(&seats);
+}

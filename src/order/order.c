@@ -1,0 +1,93 @@
+#include "order/steps.h"
+
+static void count_messages(Order *order)
+{
+    uint32_t others = order->trace->processes.count - 1;
+    uint64_t sent = 0;
+    for (guint i = 0; i < order->channels->len; i++) {
+        const Channel *channel = channel_at(order, i);
+        uint32_t broadcasts = channel->broadcasts == NONE ? 0 : channel_at(order, channel->broadcasts)->sent;
+        if (channel->receiver == PEER_ALL)
+            sent += (uint64_t)channel->sent * others;
+        else
+            sent += channel->sent - (channel->sender == channel->receiver ? 0 : broadcasts);
+    }
+    order->messages += sent;
+}
+
+/* Marks what found no partner, and measures how far the clocks are shown to differ. */
+static void review_pairs(Order *order)
+{
+    const Trace *trace = order->trace;
+    for (uint32_t e = 0; e < trace->count; e++) {
+        uint32_t partner = order->partner[e];
+        bool receives = trace->kind[e] == EVENT_RECEIVE;
+        if (trace->kind[e] == EVENT_DEFER) {
+            order->partner[e] = NONE;
+        } else if (partner == NONE && is_message(trace, e) && !(order->marks[e] & MARK_DOUBLE)) {
+            const Channel *channel = order_channel_of(order, e);
+            order->marks[e] |= MARK_UNPAIRED;
+            order->orphans += receives && order->sends[trace_message(trace, e)];
+            order->messages += receives && !channel->broken &&
+                               !order_channel(order, channel->sender, NONE, channel->lock, channel->topic);
+        } else if (receives && partner != NONE && trace->time && trace->time[partner] > trace->time[e] &&
+                   trace->time[e] != NO_VALUE && !(order->marks[partner] & MARK_MOVED) &&
+                   !order_channel_of(order, e)->broken) {
+            order->shown_skew = MAX(order->shown_skew, trace->time[partner] - trace->time[e]);
+        }
+    }
+    count_messages(order);
+}
+
+Order *order_build(const Trace *trace, const Options *options)
+{
+    Order *order = g_new0(Order, 1);
+    order->trace = trace;
+    order->options = options;
+    order->marks = g_new0(uint8_t, trace->count + 1);
+    order->talks = g_new0(bool, trace->processes.count + 1);
+    order->channels = g_array_new(FALSE, TRUE, sizeof(Channel));
+
+    if (trace->kind_count[EVENT_SEND] || trace->kind_count[EVENT_RECEIVE]) {
+        order->partner = indexes_new(trace->count);
+        pair_by_id(order);
+        build_channels(order);
+        mark_doubles(order);
+        pair_by_count(order);
+    }
+    if (trace->vector)
+        add_vector_edges(order);
+    sort_causally(order);
+    if (order->partner)
+        review_pairs(order);
+    if (trace->vector)
+        settle_vector_edges(order);
+    find_sections(order);
+    return order;
+}
+
+void order_free(Order *order)
+{
+    if (!order)
+        return;
+    g_free(order->sorted);
+    g_free(order->position);
+    g_free(order->marks);
+    g_free(order->partner);
+    g_free(order->channel_of);
+    g_free(order->talks);
+    g_free(order->vector_first);
+    g_clear_pointer(&order->vector_causes, g_array_unref);
+    g_array_unref(order->channels);
+    pair_map_clear(&order->channel_index);
+    g_free(order->sections.items);
+    g_array_unref(order->sections.waits);
+    g_array_unref(order->sections.strays);
+    g_free(order);
+}
+
+uint32_t order_sender(const Order *order, uint32_t receive)
+{
+    uint32_t sender = order_channel_of(order, receive)->sender, send = order->partner[receive];
+    return sender != NONE || send == NONE ? sender : order->trace->process[send];
+}

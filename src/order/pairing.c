@@ -1,0 +1,109 @@
+/* Pairs the k-th receive of a channel with its k-th send. That invents no order even where the channel reorders, since
+ * k receives need k sends. With d more receives than sends, the most that is sure is that receive k follows send k-d.
+ */
+#include "order/steps.h"
+
+/* After `defer`, a reply that has no send line left at the process's next exit. The defer then stands in for the send
+ * on its channel, with that exit as its partner. */
+static void imply_deferred_replies(Order *order)
+{
+    const Trace *trace = order->trace;
+    PairMap seats;
+    pair_map_init(&seats, trace->locks.count, trace->processes.count);
+    g_autofree uint32_t *next_exit = indexes_new(trace->kind_count[EVENT_EXIT]);
+    g_autofree bool *reply_follows = g_new0(bool, order->channels->len);
+
+    for (uint32_t e = trace->count; e--;) {
+        uint32_t lock = trace_lock(trace, e), peer = trace_peer(trace, e), kind = trace->kind[e];
+        if (kind == EVENT_EXIT)
+            next_exit[pair_map_add(&seats, lock, trace->process[e])] = e;
+        const Channel *replies =
+            peer < PEER_ALL ? order_channel(order, trace->process[e], peer, lock, MESSAGE_REPLY) : NULL;
+        if (!replies)
+            continue;
+        uint32_t index = (uint32_t)(replies - channel_at(order, 0));
+        uint32_t seat = kind == EVENT_DEFER ? pair_map_find(&seats, lock, trace->process[e]) : NONE;
+        if (seat != NONE && !reply_follows[index] && replies->sent < replies->received && !replies->by_id) {
+            order->channel_of[e] = index;
+            order->partner[e] = next_exit[seat];
+            channel_at(order, index)->sent++;
+        }
+        if (kind == EVENT_SEND && trace_message(trace, e) == MESSAGE_REPLY)
+            reply_follows[index] = true;
+        else if (kind == EVENT_DEFER || (kind == EVENT_RECEIVE && trace_message(trace, e) == MESSAGE_REQUEST))
+            reply_follows[index] = false;
+    }
+    pair_map_clear(&seats);
+}
+
+/* A channel's unpaired sends are two lists in log order: its own, and its sender's broadcasts. */
+typedef struct Cursor {
+    uint32_t own, broadcast;
+    uint32_t orphans; /* receives still to pass over */
+} Cursor;
+
+static bool stands_for_send(const Order *order, uint32_t event)
+{
+    uint8_t kind = order->trace->kind[event];
+    return kind == EVENT_SEND ? !(order->marks[event] & MARK_DOUBLE)
+                              : kind == EVENT_DEFER && order->partner[event] != NONE;
+}
+
+static bool counts_pair(const Channel *channel)
+{
+    return !channel->by_id && channel->sender != NONE && channel->received;
+}
+
+static void pair_receives(Order *order, Cursor *cursors, const uint32_t *next)
+{
+    const Trace *trace = order->trace;
+    for (uint32_t e = 0; e < trace->count; e++) {
+        if (trace->kind[e] != EVENT_RECEIVE || order->marks[e] & MARK_DOUBLE)
+            continue;
+        const Channel *channel = order_channel_of(order, e);
+        Cursor *cursor = &cursors[order->channel_of[e]];
+        if (!counts_pair(channel))
+            continue;
+        if (channel->received > channel->sent)
+            order->marks[e] |= MARK_SHIFTED;
+        if (cursor->orphans) {
+            cursor->orphans--;
+            continue;
+        }
+        uint32_t *list = cursor->own < cursor->broadcast ? &cursor->own : &cursor->broadcast, send = *list;
+        if (send == NONE)
+            continue;
+        *list = next[send];
+        if (trace_id(trace, e) == NO_ID || trace_id(trace, send) == NO_ID)
+            pair_up(order, trace->kind[send] == EVENT_DEFER ? order->partner[send] : send, e);
+    }
+}
+
+void pair_by_count(Order *order)
+{
+    const Trace *trace = order->trace;
+    uint32_t count = order->channels->len, to_pair = 0;
+    if (trace->kind_count[EVENT_DEFER])
+        imply_deferred_replies(order);
+    for (uint32_t i = 0; i < count; i++)
+        to_pair += counts_pair(channel_at(order, i));
+    if (!to_pair)
+        return;
+
+    g_autofree Cursor *cursors = g_new(Cursor, count);
+    g_autofree uint32_t *next = g_new(uint32_t, trace->count);
+    for (uint32_t i = 0; i < count; i++) {
+        const Channel *channel = channel_at(order, i);
+        cursors[i] = (Cursor){NONE, NONE, channel->received - MIN(channel->sent, channel->received)};
+    }
+    for (uint32_t e = trace->count; e--;) {
+        if (stands_for_send(order, e)) {
+            next[e] = cursors[order->channel_of[e]].own;
+            cursors[order->channel_of[e]].own = e;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (channel_at(order, i)->broadcasts != NONE)
+            cursors[i].broadcast = cursors[channel_at(order, i)->broadcasts].own;
+    pair_receives(order, cursors, next);
+}

@@ -1,0 +1,323 @@
+/* Pairs each process's entries with its exits, and its requests with its entries. */
+#include "order/steps.h"
+
+enum {
+    SECTION_DROPPED = 0x100,
+    SECTION_TENTATIVE = 0x200
+};
+
+/* One process at one lock. */
+typedef struct Seat {
+    uint32_t inside;  /* the innermost open section, or NONE */
+    uint32_t request; /* the open request, or NONE */
+    uint32_t last;    /* the `enter` of its last section; NONE if it has had none */
+} Seat;
+
+typedef struct Finder {
+    Order *order;
+    const Trace *trace;
+    Sections *sections;
+    uint32_t capacity;
+    PairMap seat_index;
+    Seat *seats;
+    uint32_t seat_capacity;
+    uint32_t *outer; /* by section: the one that its process already had open; NULL until some has */
+    bool inferring;
+    bool sends_ask;                   /* with no request lines, a request is its first send */
+    uint32_t *first_seat, *next_seat; /* each process's seats that are inside or waiting; only if one can go down */
+} Finder;
+
+int64_t lease_deadline(const Trace *trace, uint32_t grant, int64_t default_lease)
+{
+    if (trace_until(trace, grant) != NO_VALUE)
+        return trace->until[grant];
+    int64_t lease = trace_lease(trace, grant), time = trace_time(trace, grant);
+    lease = lease == NO_VALUE ? default_lease : lease;
+    return lease == NO_VALUE || time == NO_VALUE ? NO_VALUE : time + lease;
+}
+
+#define UNLISTED PEER_ALL
+
+static inline Seat *seat_of(Finder *finder, uint32_t event)
+{
+    uint32_t process = finder->trace->process[event], known = finder->seat_index.count;
+    uint32_t index = pair_map_add(&finder->seat_index, trace_lock(finder->trace, event), process);
+    if (G_UNLIKELY(index == known)) {
+        if (index == finder->seat_capacity) {
+            finder->seat_capacity = MAX(64, 2 * index);
+            finder->seats = g_renew(Seat, finder->seats, finder->seat_capacity);
+            if (finder->first_seat)
+                finder->next_seat = g_renew(uint32_t, finder->next_seat, finder->seat_capacity);
+        }
+        finder->seats[index] = (Seat){NONE, NONE, NONE};
+        if (finder->first_seat)
+            finder->next_seat[index] = UNLISTED;
+    }
+    if (G_UNLIKELY(finder->first_seat) && finder->next_seat[index] == UNLISTED) {
+        finder->next_seat[index] = finder->first_seat[process];
+        finder->first_seat[process] = index;
+    }
+    return &finder->seats[index];
+}
+
+static uint32_t outer_of(const Finder *finder, uint32_t section)
+{
+    return finder->outer ? finder->outer[section] : NONE;
+}
+
+static inline void open_section(Finder *finder, Seat *seat, uint32_t event, uint32_t flags)
+{
+    uint32_t index = finder->sections->count++;
+    if (finder->trace->flags[event] & FLAG_SHARED ||
+        (seat->request != NONE && finder->trace->flags[seat->request] & FLAG_SHARED && flags & SECTION_INFERRED))
+        flags |= SECTION_SHARED;
+    finder->sections->items[index] = (Section){seat->request, event, NONE, NONE, event, event, flags};
+    if (G_UNLIKELY(seat->inside != NONE)) {
+        if (!finder->outer)
+            finder->outer = indexes_new(finder->capacity);
+        finder->outer[index] = seat->inside;
+    }
+    *seat = (Seat){index, NONE, event};
+}
+
+static void end_wait(Finder *finder, Seat *seat, uint32_t end)
+{
+    if (seat->request != NONE)
+        *array_push(finder->sections->waits, Wait) = (Wait){seat->request, end};
+    seat->request = NONE;
+}
+
+/* An exit, lose, renew or use with no section open: the log began inside one, or the process had no right. */
+static bool begins_inside(Finder *finder, Seat *seat, uint32_t event)
+{
+    if (seat->last == NONE && seat->request == NONE) {
+        bool used = finder->trace->kind[event] == EVENT_USE;
+        open_section(finder, seat, event, SECTION_OPENS_INSIDE | (used ? SECTION_TENTATIVE : 0));
+        return true;
+    }
+    *array_push(finder->sections->strays, Stray) = (Stray){event, seat->last};
+    return false;
+}
+
+static inline void close_section(Finder *finder, Seat *seat, uint32_t event)
+{
+    uint8_t kind = finder->trace->kind[event];
+    if (G_UNLIKELY(seat->inside == NONE) && !begins_inside(finder, seat, event)) {
+        if (kind == EVENT_EXIT)
+            end_wait(finder, seat, event);
+        return;
+    }
+    Section *section = &finder->sections->items[seat->inside];
+    section->exit = section->end = section->held_until = event;
+    section->flags &= ~SECTION_TENTATIVE;
+    seat->inside = kind == EVENT_LOSE ? NONE : outer_of(finder, seat->inside);
+}
+
+static void prolong_section(Finder *finder, Seat *seat, uint32_t event)
+{
+    if (seat->inside == NONE && !begins_inside(finder, seat, event))
+        return;
+    Section *section = &finder->sections->items[seat->inside];
+    if (section->enter == seat->last) /* an older entry that is still open may only have lost its exit */
+        section->held_until = event;
+    if (finder->trace->kind[event] == EVENT_RENEW) {
+        section->grant = event;
+        section->flags &= ~SECTION_TENTATIVE;
+    }
+}
+
+/* A crash, stop or start ends whatever its process held or waited for. */
+static void go_down(Finder *finder, uint32_t event)
+{
+    uint32_t *first = &finder->first_seat[finder->trace->process[event]];
+    while (*first != NONE) {
+        Seat *seat = &finder->seats[*first];
+        uint32_t *next = &finder->next_seat[*first];
+        end_wait(finder, seat, event);
+        for (; seat->inside != NONE; seat->inside = outer_of(finder, seat->inside))
+            finder->sections->items[seat->inside].exit = event;
+        *first = *next;
+        *next = UNLISTED;
+    }
+}
+
+static inline void ask(Finder *finder, uint32_t event)
+{
+    Seat *seat = seat_of(finder, event);
+    if (seat->request == NONE)
+        seat->request = event;
+}
+
+static inline void take_message(Finder *finder, uint32_t event)
+{
+    uint8_t marks = finder->order->marks[event];
+    if (finder->inferring && marks & MARK_OPENS) {
+        Seat *seat = seat_of(finder, event);
+        seat->inside = NONE;
+        open_section(finder, seat, event, SECTION_INFERRED);
+    } else if (finder->inferring && marks & MARK_CLOSES) {
+        Seat *seat = seat_of(finder, event);
+        if (seat->inside != NONE || (seat->last == NONE && seat->request == NONE))
+            close_section(finder, seat, event);
+    }
+    if (finder->sends_ask && finder->trace->kind[event] == EVENT_SEND &&
+        trace_message(finder->trace, event) == MESSAGE_REQUEST && !(marks & (MARK_DOUBLE | MARK_MOVED))) {
+        const Seat *seat = seat_of(finder, event);
+        if (seat->inside == NONE || finder->sections->items[seat->inside].enter != seat->last)
+            ask(finder, event);
+    }
+}
+
+static void take_events(Finder *finder)
+{
+    const Trace *trace = finder->trace;
+    for (uint32_t at = 0; at < trace->count; at++) {
+        uint32_t event = order_event(finder->order, at);
+        switch (trace->kind[event]) {
+        case EVENT_SEND:
+        case EVENT_RECEIVE:
+            take_message(finder, event);
+            break;
+        case EVENT_REQUEST:
+            ask(finder, event);
+            break;
+        case EVENT_ENTER:
+            open_section(finder, seat_of(finder, event), event, 0);
+            break;
+        case EVENT_EXIT:
+        case EVENT_LOSE:
+            close_section(finder, seat_of(finder, event), event);
+            break;
+        case EVENT_ABORT:
+            end_wait(finder, seat_of(finder, event), event);
+            break;
+        case EVENT_RENEW:
+        case EVENT_USE:
+            prolong_section(finder, seat_of(finder, event), event);
+            break;
+        case EVENT_START:
+        case EVENT_STOP:
+        case EVENT_CRASH:
+            go_down(finder, event);
+            break;
+        default:
+            break;
+        }
+    }
+    for (uint32_t i = 0; i < finder->seat_index.count; i++)
+        end_wait(finder, &finder->seats[i], NONE);
+}
+
+static uint32_t later_of(const Finder *finder, uint32_t a, uint32_t b)
+{
+    return order_position(finder->order, a) > order_position(finder->order, b) ? a : b;
+}
+
+/* A second entry by the holder is a re-entry if exits balance it. Otherwise the first one's exit was lost. */
+static void fold_reentries(Finder *finder)
+{
+    Section *items = finder->sections->items;
+    for (uint32_t i = 0; finder->outer && i < finder->sections->count; i++) {
+        if (finder->outer[i] == NONE)
+            continue;
+        uint32_t outer =
+            items[finder->outer[i]].flags & SECTION_DROPPED ? finder->outer[finder->outer[i]] : finder->outer[i];
+        if (items[outer].end == NONE) {
+            items[outer].flags |= SECTION_EXIT_LOST;
+            items[outer].grant = later_of(finder, items[outer].grant, items[i].enter) == items[i].enter
+                                     ? items[outer].grant
+                                     : items[outer].enter;
+            continue;
+        }
+        /* A shared hold that was made exclusive for a while is a section of its own. */
+        if (items[outer].flags & ~items[i].flags & SECTION_SHARED)
+            continue;
+        items[outer].flags |= SECTION_REENTERED;
+        items[outer].grant = later_of(finder, items[outer].grant, items[i].grant);
+        items[i].flags |= SECTION_DROPPED;
+        finder->outer[i] = outer;
+    }
+}
+
+static int compare_first_fields(const void *a, const void *b, void *order)
+{
+    return COMPARE(order_position(order, *(const uint32_t *)a), order_position(order, *(const uint32_t *)b));
+}
+
+/* Uses at the start of a log show a section only if an exit, lose or renew bears them out. */
+static void keep_real_sections(Finder *finder)
+{
+    Sections *sections = finder->sections;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < sections->count; i++) {
+        Section section = sections->items[i];
+        if (G_UNLIKELY(section.flags & SECTION_TENTATIVE)) {
+            *array_push(sections->strays, Stray) = (Stray){section.enter, NONE};
+            if (section.held_until != section.enter)
+                *array_push(sections->strays, Stray) = (Stray){section.held_until, NONE};
+        }
+        if (section.flags & (SECTION_TENTATIVE | SECTION_DROPPED))
+            continue;
+        sections->entries += !(section.flags & SECTION_OPENS_INSIDE);
+        if (kept != i)
+            sections->items[kept] = section;
+        kept++;
+    }
+    sections->count = kept;
+    g_array_sort_with_data(sections->waits, compare_first_fields, finder->order);
+    g_array_sort_with_data(sections->strays, compare_first_fields, finder->order);
+}
+
+static void mark_sections(Order *order, bool inferred)
+{
+    for (uint32_t e = 0; inferred && e < order->trace->count; e++)
+        order->marks[e] &= ~(MARK_OPENS | MARK_CLOSES);
+    for (uint32_t i = 0; i < order->sections.count; i++) {
+        const Section *section = &order->sections.items[i];
+        order->marks[section->enter] |= MARK_OPENS;
+        if (section->end != NONE)
+            order->marks[section->end] |= MARK_CLOSES;
+    }
+}
+
+/* In a tree, a request that a process sends may be another's. */
+static bool requests_are_own(const Order *order)
+{
+    int algorithm = order->options->algorithm;
+    if (algorithm == ALGORITHM_NONE)
+        return !order->sends[MESSAGE_TOKEN] && !order->receives[MESSAGE_TOKEN];
+    return algorithm != ALGORITHM_RAYMOND && algorithm != ALGORITHM_NEILSEN_MIZUNO;
+}
+
+void find_sections(Order *order)
+{
+    const Trace *trace = order->trace;
+    const uint32_t *counts = trace->kind_count;
+    Finder finder = {order, trace, &order->sections, .inferring = !counts[EVENT_ENTER] && order->partner};
+    finder.sends_ask = !counts[EVENT_REQUEST] && requests_are_own(order);
+    /* Any line can begin a section that the log opens inside; pages that stay unused cost nothing. */
+    finder.capacity = finder.inferring ? trace->count
+                                       : counts[EVENT_ENTER] + counts[EVENT_EXIT] + counts[EVENT_LOSE] +
+                                             counts[EVENT_RENEW] + counts[EVENT_USE];
+    order->sections = (Sections){.items = g_new(Section, finder.capacity + 1),
+                                 .waits = g_array_new(FALSE, TRUE, sizeof(Wait)),
+                                 .strays = g_array_new(FALSE, TRUE, sizeof(Stray))};
+    pair_map_init(&finder.seat_index, trace->locks.count, trace->processes.count);
+    if (counts[EVENT_START] || counts[EVENT_STOP] || counts[EVENT_CRASH])
+        finder.first_seat = indexes_new(trace->processes.count);
+
+    if (finder.inferring)
+        infer_sections(order);
+    take_events(&finder);
+    fold_reentries(&finder);
+    keep_real_sections(&finder);
+    if (counts[EVENT_EXIT] && (counts[EVENT_SEND] || counts[EVENT_QUEUE]))
+        find_late_exits(order);
+    mark_sections(order, finder.inferring);
+
+    pair_map_clear(&finder.seat_index);
+    g_free(finder.seats);
+    g_free(finder.outer);
+    g_free(finder.first_seat);
+    g_free(finder.next_seat);
+}

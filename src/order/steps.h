@@ -1,0 +1,52 @@
+/* The steps of order_build, in their order. Private to src/order. */
+#pragma once
+
+#include "order/order.h"
+
+/* ids.c: sets `partner` for the sends and receives that share an id. */
+void pair_by_id(Order *order);
+/* channels.c: puts each send and receive on its channel, and counts them. */
+void build_channels(Order *order);
+/* doubles.c */
+void mark_doubles(Order *order);
+/* pairing.c: pairs the rest by counting, except receives that name no sender. */
+void pair_by_count(Order *order);
+/* logged_vectors.c */
+void add_vector_edges(Order *order);
+/* causal_sort.c: also places the receives that name no sender, and breaks cycles. */
+void sort_causally(Order *order);
+/* logged_vectors.c: keeps the edges that the sort honoured, and adds the messages' to them. */
+void settle_vector_edges(Order *order);
+/* sections.c */
+void find_sections(Order *order);
+/* inferred.c: in a log with no enter lines, puts MARK_OPENS on each receive that completes a permission, and
+ * MARK_CLOSES on each send that gives one up. */
+void infer_sections(Order *order);
+/* late_exits.c: moves the end of each section whose exit was printed after the lock was handed on. */
+void find_late_exits(Order *order);
+
+/* The channel's index, adding it if it is new. */
+uint32_t channel_add(Order *order, uint32_t sender, uint32_t receiver, uint32_t lock, uint32_t topic);
+
+static inline Channel *channel_at(const Order *order, uint32_t index)
+{
+    return &g_array_index(order->channels, Channel, index);
+}
+
+static inline bool is_message(const Trace *trace, uint32_t event)
+{
+    return trace->kind[event] == EVENT_SEND || trace->kind[event] == EVENT_RECEIVE;
+}
+
+static inline uint32_t topic_of(const Trace *trace, uint32_t event)
+{
+    uint32_t label = trace_label(trace, event);
+    return label == NONE ? trace_message(trace, event) : MESSAGE_KINDS + label;
+}
+
+static inline void pair_up(Order *order, uint32_t send, uint32_t receive)
+{
+    order->partner[receive] = send;
+    if (order->partner[send] == NONE && order->trace->kind[send] == EVENT_SEND)
+        order->partner[send] = receive;
+}

@@ -1,0 +1,79 @@
+#include "order/timing.h"
+
+static void find_interleaving(Timing *timing)
+{
+    const Trace *trace = timing->trace;
+    const Span *spans = &g_array_index(trace->spans, Span, 0);
+    uint32_t sources = 0;
+    for (guint i = 0; i < trace->spans->len; i++)
+        sources = MAX(sources, spans[i].source + 1);
+    timing->interleaved = g_new0(bool, sources);
+
+    g_autofree uint32_t *seen_in = indexes_new(trace->processes.count);
+    for (guint i = 0; i < trace->spans->len; i++) {
+        uint32_t source = spans[i].source, end = i + 1 < trace->spans->len ? spans[i + 1].first : trace->count;
+        for (uint32_t e = spans[i].first; e < end && !timing->interleaved[source]; e++) {
+            uint32_t process = trace->process[e];
+            timing->interleaved[source] = seen_in[process] == source && trace->process[e - 1] != process;
+            seen_in[process] = source;
+        }
+    }
+}
+
+Timing *timing_new(const Order *order)
+{
+    const Trace *trace = order->trace;
+    bool declared = order->options->skew != NO_VALUE;
+    Timing *timing = g_new(Timing, 1);
+    *timing = (Timing){trace, declared ? order->options->skew : MAX(DEFAULT_SKEW, order->shown_skew), declared,
+                       order->options->line_order, g_new0(uint8_t, trace->processes.count)};
+    for (uint32_t e = 0; trace->time && e < trace->count; e++)
+        if (G_UNLIKELY(trace_digits(trace, e) > timing->digits[trace->process[e]]))
+            timing->digits[trace->process[e]] = trace_digits(trace, e);
+    find_interleaving(timing);
+    return timing;
+}
+
+void timing_free(Timing *timing)
+{
+    if (!timing)
+        return;
+    g_free(timing->digits);
+    g_free(timing->interleaved);
+    g_free(timing);
+}
+
+int64_t timing_tick(const Timing *timing, uint32_t a, uint32_t b)
+{
+    const uint32_t *process = timing->trace->process;
+    return tick_of(MIN(timing->digits[process[a]], timing->digits[process[b]]));
+}
+
+Certainty timing_judge(const Timing *timing, int64_t lead, uint32_t a, uint32_t b)
+{
+    int64_t skew = timing->trace->process[a] == timing->trace->process[b] ? 0 : timing->skew;
+    if (lead <= (timing->skew_declared ? skew : 0))
+        return CERTAINTY_NO;
+    return lead - skew > timing_tick(timing, a, b) ? CERTAINTY_SURELY : CERTAINTY_MAYBE;
+}
+
+bool timing_lines_compare(const Timing *timing, uint32_t a, uint32_t b)
+{
+    uint32_t source = trace_location(timing->trace, a).source;
+    return (timing->lines_true || timing->interleaved[source]) && source == trace_location(timing->trace, b).source;
+}
+
+Certainty timing_before(const Timing *timing, uint32_t a, uint32_t b)
+{
+    const Trace *trace = timing->trace;
+    if (trace->process[a] == trace->process[b])
+        return a < b ? CERTAINTY_SURELY : CERTAINTY_NO;
+    int64_t first = trace_time(trace, a), second = timing_earliest(trace, b);
+    bool timed = first != NO_VALUE && second != NO_VALUE;
+    Certainty by_clock = timed ? timing_judge(timing, second - first, a, b) : CERTAINTY_NO;
+    if (by_clock == CERTAINTY_SURELY || second != trace_time(trace, b) || !timing_lines_compare(timing, a, b))
+        return by_clock;
+    if (timing->lines_true)
+        return a < b ? CERTAINTY_SURELY : CERTAINTY_NO;
+    return (!timed || first == second) && a < b ? CERTAINTY_MAYBE : by_clock;
+}

@@ -1,0 +1,60 @@
+/* What can be settled about a trace's names only when all its events are in. */
+#include "trace/trace.h"
+
+static int compare_processes(const void *a, const void *b, void *names)
+{
+    return names_compare(names_get(names, *(const uint32_t *)a), names_get(names, *(const uint32_t *)b));
+}
+
+/* A vector written as a plain list has its components in the order of the processes' names. */
+static void place_components(Trace *trace, const uint32_t *by_name)
+{
+    for (uint32_t list = 0; list < trace->lists->len;) {
+        ListItem *header = &g_array_index(trace->lists, ListItem, list), *items = header + 1;
+        for (uint32_t i = 0; i < header->count && i < trace->processes.count; i++)
+            if (items[i].process == NONE)
+                items[i].process = by_name[i];
+        list += 1 + (uint32_t)header->count;
+    }
+}
+
+static void rank_processes(Trace *trace)
+{
+    uint32_t count = trace->processes.count;
+    g_autofree uint32_t *by_name = indexes_new(count);
+    for (uint32_t process = 0; process < count; process++)
+        by_name[process] = process;
+    g_qsort_with_data(by_name, (int)count, sizeof *by_name, compare_processes, &trace->processes);
+    g_free(trace->name_rank);
+    trace->name_rank = indexes_new(count);
+    for (uint32_t rank = 0; rank < count; rank++)
+        trace->name_rank[by_name[rank]] = rank;
+    place_components(trace, by_name);
+}
+
+static bool unnamed_lock_is_used(const Trace *trace)
+{
+    for (uint32_t e = 0; e < trace->count; e++)
+        if (trace_lock(trace, e) == 0 && trace->kind[e] <= EVENT_LOSE)
+            return true;
+    return trace->count && trace->locks.count == 1;
+}
+
+/* A line that names no lock means the only one. */
+static void settle_locks(Trace *trace)
+{
+    if (trace->locks.count == 2) {
+        Names only = {0};
+        names_intern(&only, trace->locks.texts[1]);
+        names_clear(&trace->locks);
+        trace->locks = only;
+        g_clear_pointer(&trace->lock, g_free);
+    }
+    trace->locks_in_use = trace->locks.count - !unnamed_lock_is_used(trace);
+}
+
+void trace_finish(Trace *trace)
+{
+    rank_processes(trace);
+    settle_locks(trace);
+}

@@ -1,0 +1,214 @@
+#include "trace/options.h"
+
+#include "base/times.h"
+
+enum {
+    JOBS_LIMIT = 256
+};
+
+const char *const algorithm_names[ALGORITHMS] = {
+    NULL,         "lamport", "ricart-agrawala", "roucairol-carvalho", "coordinator", "suzuki-kasami", "neilsen-mizuno",
+    "token-ring", "raymond", "maekawa"};
+
+static bool parse_text(G_GNUC_UNUSED const OptionSpec *spec, void *field, const char *value,
+                       G_GNUC_UNUSED GError **error)
+{
+    *(const char **)field = value;
+    return true;
+}
+
+static bool parse_item(G_GNUC_UNUSED const OptionSpec *spec, void *field, const char *value,
+                       G_GNUC_UNUSED GError **error)
+{
+    g_ptr_array_add(*(GPtrArray **)field, g_strdup(value));
+    return true;
+}
+
+static bool parse_items(const OptionSpec *spec, void *field, const char *value, GError **error)
+{
+    g_auto(GStrv) items = g_strsplit_set(value, ", ", -1);
+    for (char **item = items; *item; item++)
+        if (**item)
+            parse_item(spec, field, *item, error);
+    return true;
+}
+
+/* The field gets the place of the word among `count` names, of which the first is never chosen. */
+static bool choose(const char *const *names, int count, int *field, const char *value, GError **error)
+{
+    g_autofree char *word = g_strdelimit(g_strdup(value), "_ ", '-');
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (int i = 1; i < count; i++) {
+        if (g_ascii_strcasecmp(word, names[i]) == 0) {
+            *field = i;
+            return true;
+        }
+        g_string_append_printf(known, "%s%s", i == 1 ? "" : i + 1 == count ? " or " : ", ", names[i]);
+    }
+    return error_set(error, "takes %s", known->str);
+}
+
+static bool parse_algorithm(G_GNUC_UNUSED const OptionSpec *spec, void *field, const char *value, GError **error)
+{
+    return choose(algorithm_names, ALGORITHMS, field, value, error);
+}
+
+static bool parse_choice(const OptionSpec *spec, void *field, const char *value, GError **error)
+{
+    int count = 1;
+    while (spec->choices[count])
+        count++;
+    return choose(spec->choices, count, field, value, error);
+}
+
+static bool parse_flag(G_GNUC_UNUSED const OptionSpec *spec, void *field, const char *value, GError **error)
+{
+    static const char *const words[] = {NULL, "true", "false", "yes", "no"};
+    int word = 0;
+    if (!choose(words, G_N_ELEMENTS(words), &word, value, error))
+        return false;
+    *(int *)field = word % 2;
+    return true;
+}
+
+static bool parse_duration(G_GNUC_UNUSED const OptionSpec *spec, void *field, const char *value, GError **error)
+{
+    return duration_parse(text_of(value), field) || error_set(error, "takes a duration such as 250ms, 1.5s or 2m");
+}
+
+static bool parse_count(G_GNUC_UNUSED const OptionSpec *spec, void *field, const char *value, GError **error)
+{
+    return g_ascii_string_to_signed(value, 10, 0, INT32_MAX, field, NULL) || error_set(error, "takes a whole number");
+}
+
+static bool parse_jobs(G_GNUC_UNUSED const OptionSpec *spec, void *field, const char *value, GError **error)
+{
+    return g_ascii_string_to_signed(value, 10, 1, JOBS_LIMIT, field, NULL) ||
+           error_set(error, "takes a number from 1 to %d", JOBS_LIMIT);
+}
+
+#define FIELD(name) offsetof(Options, name)
+#define CHOICES(...) ((const char *const[]){"", __VA_ARGS__, NULL})
+
+const OptionSpec option_specs[] = {
+    {"format", "NAME|FILE", "Read the logs with this built-in format or format file", false, false, parse_text,
+     FIELD(format)},
+    {"algorithm", "NAME", "Hold the run to this algorithm", true, false, parse_algorithm, FIELD(algorithm)},
+    {"ending", "complete|cut", "The run finished, or the log stops before it did", true, false, parse_choice,
+     FIELD(ending), CHOICES("complete", "cut")},
+    {"order", "line", "Each file's lines are in true order", true, false, parse_choice, FIELD(line_order),
+     CHOICES("line")},
+    {"exit", "late", "Exits are printed after the lock is handed on", true, false, parse_choice, FIELD(late_exit),
+     CHOICES("late")},
+    {"skew", "DURATION", "The most that the clocks differ; 0 declares one clock", true, false, parse_duration,
+     FIELD(skew)},
+    {"zone", "[PROCESS=]ZONE", "The zone of times that name none (default: UTC)", true, true, parse_item, FIELD(zones)},
+    {"lease", "DURATION", "How long a grant or renewal lasts, where its line does not say", true, false, parse_duration,
+     FIELD(lease)},
+    {"fair", NULL, "Requests must be served in the order that they were made", true, false, parse_flag, FIELD(fair)},
+    {"max-wait", "DURATION", "Fail a longer wait", true, false, parse_duration, FIELD(max_wait)},
+    {"max-hold", "DURATION", "Fail a longer hold", true, false, parse_duration, FIELD(max_hold)},
+    {"max-overtakes", "N", "Fail a request that more later ones overtake", true, false, parse_count,
+     FIELD(max_overtakes)},
+    {"processes", "N", "The run should show this many processes", true, false, parse_count, FIELD(processes)},
+    {"require", "CHECK,...", "The trace is inconclusive if one of these checks is skipped", true, true, parse_items,
+     FIELD(required)},
+    {"rules", "FILE.sql", "Add checks written in SQL", false, true, parse_item, FIELD(rules)},
+    {"lock", "NAME", "Look at this lock alone; repeat for several", false, true, parse_item, FIELD(locks)},
+    {"exclude", "GLOB", "Leave out files that match", false, true, parse_item, FIELD(excludes)},
+    {"encoding", "NAME", "The encoding of files with no byte-order mark (default: UTF-8)", false, false, parse_text,
+     FIELD(encoding)},
+    {"jobs", "N", "Threads to use (default: one a core)", false, false, parse_jobs, FIELD(jobs)},
+    {0},
+};
+
+const OptionSpec *option_spec(const char *name)
+{
+    for (const OptionSpec *spec = option_specs; spec->name; spec++)
+        if (strcmp(spec->name, name) == 0)
+            return spec;
+    return NULL;
+}
+
+static void *field_of(Options *options, const OptionSpec *spec)
+{
+    return (char *)options + spec->field;
+}
+
+static void setting_clear(void *data)
+{
+    Setting *setting = data;
+    g_free(setting->name);
+    g_free(setting->value);
+}
+
+Options *options_new(void)
+{
+    Options *options = g_new0(Options, 1);
+    options->settings = g_array_new(FALSE, TRUE, sizeof(Setting));
+    g_array_set_clear_func(options->settings, setting_clear);
+    options->jobs = MIN(g_get_num_processors(), JOBS_LIMIT);
+    for (const OptionSpec *spec = option_specs; spec->name; spec++) {
+        if (spec->repeats)
+            *(GPtrArray **)field_of(options, spec) = g_ptr_array_new_with_free_func(g_free);
+        else if (spec->parse == parse_duration || spec->parse == parse_count)
+            *(int64_t *)field_of(options, spec) = NO_VALUE;
+    }
+    return options;
+}
+
+Options *options_copy(const Options *options)
+{
+    Options *copy = options_new();
+    options_fill(copy, options);
+    return copy;
+}
+
+void options_free(Options *options)
+{
+    if (!options)
+        return;
+    for (const OptionSpec *spec = option_specs; spec->name; spec++)
+        if (spec->repeats)
+            g_ptr_array_unref(*(GPtrArray **)field_of(options, spec));
+    g_array_unref(options->settings);
+    g_free(options);
+}
+
+bool options_set(Options *options, const char *name, const char *value, GError **error)
+{
+    const OptionSpec *spec = option_spec(name);
+    if (!spec)
+        return error_set(error, "there is no option '%s'", name);
+    Setting setting = {g_strdup(name), g_strdup(value)};
+    if (!spec->parse(spec, field_of(options, spec), setting.value, error)) {
+        g_prefix_error(error, "'%s' is no value for --%s, which ", value, name);
+        setting_clear(&setting);
+        return false;
+    }
+    g_array_append_val(options->settings, setting);
+    return true;
+}
+
+static bool among_first(const Options *options, guint count, const char *name)
+{
+    for (guint i = 0; i < count; i++)
+        if (strcmp(g_array_index(options->settings, Setting, i).name, name) == 0)
+            return true;
+    return false;
+}
+
+bool options_has(const Options *options, const char *name)
+{
+    return among_first(options, options->settings->len, name);
+}
+
+void options_fill(Options *options, const Options *defaults)
+{
+    guint own = options->settings->len;
+    for (guint i = 0; i < defaults->settings->len; i++) {
+        const Setting *setting = &g_array_index(defaults->settings, Setting, i);
+        if (!among_first(options, own, setting->name))
+            options_set(options, setting->name, setting->value, NULL);
+    }
+}

@@ -1,0 +1,170 @@
+#include "tests/support/script.h"
+
+#include "base/times.h"
+
+static uint32_t find_word(const char *const *words, uint32_t count, const char *word)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (strcmp(words[i], word) == 0)
+            return i;
+    return NONE;
+}
+
+static uint32_t process_of(Trace *trace, const char *name)
+{
+    return strcmp(name, "*") == 0 ? PEER_ALL : names_intern(&trace->processes, text_of(name));
+}
+
+static int64_t duration_of(const char *text)
+{
+    int64_t duration = 0;
+    assert_true(duration_parse(text_of(text), &duration));
+    return duration;
+}
+
+static uint32_t list_of(Trace *trace, const char *text)
+{
+    g_auto(GStrv) words = g_strsplit(text, ",", -1);
+    g_autoptr(GArray) items = g_array_new(FALSE, TRUE, sizeof(ListItem));
+    for (char **word = words; *word; word++) {
+        g_auto(GStrv) parts = g_strsplit(*word, ":", 2);
+        *array_push(items, ListItem) =
+            (ListItem){process_of(trace, parts[0]), parts[1] ? g_ascii_strtoll(parts[1], NULL, 10) : 0};
+    }
+    return trace_add_list(trace, (const ListItem *)(void *)items->data, items->len);
+}
+
+static void set_field(Trace *trace, Event *event, const char *name, const char *value)
+{
+    int64_t number = g_ascii_strtoll(value, NULL, 10);
+#define FIELD(word, statement)     \
+    if (strcmp(name, word) == 0) { \
+        statement;                 \
+        return;                    \
+    }
+    FIELD("lock", event->lock = names_intern(&trace->locks, text_of(value)))
+    FIELD("peer", event->peer = process_of(trace, value))
+    FIELD("origin", event->origin = process_of(trace, value))
+    FIELD("id", event->id = trace_intern_id(trace, text_of(value)))
+    FIELD("queue", event->queue = list_of(trace, value))
+    FIELD("vector", event->vector = list_of(trace, value))
+    FIELD("clock", event->clock = number)
+    FIELD("stamp", event->stamp = number)
+    FIELD("fence", (event->fence = number, event->flags |= FLAG_FENCE))
+    FIELD("lease", event->lease = duration_of(value))
+    FIELD("until", event->until = duration_of(value))
+    FIELD("earliest", event->earliest = duration_of(value))
+    FIELD("mode", event->flags |= strcmp(value, "shared") == 0 ? FLAG_SHARED : 0)
+    FIELD("maybe", event->flags |= FLAG_MAYBE)
+    FIELD("file", event->location.source = (uint32_t)number)
+#undef FIELD
+    fail_msg("a script has no field %s", name);
+}
+
+static void add_line(Trace *trace, const char *line, uint32_t number)
+{
+    g_auto(GStrv) words = g_strsplit(line, " ", -1);
+    char **word = words;
+    Event event = event_blank();
+    event.location.line = number;
+    if (**word == '@') {
+        const char *point = strchr(*word, '.');
+        event.flags = point ? (uint8_t)strlen(point + 1) : 0;
+        event.time = duration_of(*word++ + 1);
+    }
+    event.process = process_of(trace, *word++);
+    uint32_t kind = find_word(event_kind_names, EVENT_KINDS, *word++);
+    assert_int_not_equal(kind, NONE);
+    event.kind = (uint8_t)kind;
+    if (kind == EVENT_SEND || kind == EVENT_RECEIVE) {
+        uint32_t message = find_word(message_kind_names, MESSAGE_KINDS, *word);
+        event.message = message == NONE ? MESSAGE_OTHER : (uint8_t)message;
+        event.label = message == NONE ? names_intern(&trace->words, text_of(*word)) : NONE;
+        word++;
+    }
+    for (; *word; word++) {
+        g_auto(GStrv) parts = g_strsplit(*word, "=", 2);
+        set_field(trace, &event, parts[1] ? parts[0] : "peer", parts[1] ? parts[1] : parts[0]);
+    }
+    trace_add(trace, &event);
+}
+
+static Analysis *check_log(Trace *trace, const Options *options, bool drafted)
+{
+    Log *log = log_new(options);
+    log->format = g_strdup("script");
+    log->drafted = drafted;
+    g_ptr_array_add(log->runs, trace);
+    for (guint i = 0; i < trace->spans->len; i++)
+        while (log->sources->len <= g_array_index(trace->spans, Span, i).source)
+            g_ptr_array_add(log->sources, g_strdup_printf("%u.log", log->sources->len));
+    return analysis_new(log);
+}
+
+Analysis *check_trace(Trace *trace, const Options *options)
+{
+    return check_log(trace, options, false);
+}
+
+Analysis *check_lines(const char *const *lines)
+{
+    g_autoptr(Options) options = options_new();
+    Trace *trace = trace_new();
+    bool drafted = false;
+    for (; *lines; lines++) {
+        if (strcmp(*lines, "drafted") == 0) {
+            drafted = true;
+        } else if (g_str_has_prefix(*lines, "--")) {
+            g_auto(GStrv) parts = g_strsplit(*lines + 2, " ", 2);
+            assert_true(options_set(options, parts[0], parts[1] ? parts[1] : "true", NULL));
+        } else {
+            add_line(trace, *lines, trace->count + 1);
+        }
+    }
+    trace_finish(trace);
+    return check_log(trace, options, drafted);
+}
+
+void checked_free(Analysis **analysis)
+{
+    Log *log = *analysis ? (Log *)(*analysis)->log : NULL;
+    g_clear_pointer(analysis, analysis_free);
+    log_free(log);
+}
+
+const CheckResult *result_of(const Analysis *analysis, const char *check)
+{
+    const CheckResult *result = analysis_result(&analysis->runs[0], check);
+    assert_non_null(result);
+    return result;
+}
+
+const Finding *finding_of(const Analysis *analysis, const char *code)
+{
+    const GPtrArray *results = analysis->runs[0].results;
+    for (guint i = 0; i < results->len; i++) {
+        const CheckResult *result = g_ptr_array_index(results, i);
+        for (guint k = 0; k < result->findings->len; k++) {
+            const Finding *finding = g_ptr_array_index(result->findings, k);
+            if (strcmp(finding->code->id, code) == 0)
+                return finding;
+        }
+    }
+    return NULL;
+}
+
+void assert_finding(const Analysis *analysis, const char *code, const uint32_t *lines)
+{
+    const Finding *finding = finding_of(analysis, code);
+    if (!finding) {
+        fail_msg("there is no finding %s", code);
+        return;
+    }
+    for (; *lines; lines++) {
+        bool cited = false;
+        for (unsigned i = 0; i < finding->event_count; i++)
+            cited |= analysis->runs[0].run.trace->line[finding->events[i]] == *lines;
+        if (!cited)
+            fail_msg("%s (%s) does not cite line %u", code, finding->message, *lines);
+    }
+}
