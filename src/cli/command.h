@@ -35,7 +35,7 @@ typedef struct Invocation {
 struct Command {
     const char *name;
     const char *usage;            /* what follows the name, such as "LOGS -o FILE.db"; one line for each form */
-    const char *summary;          /* one line, with no full stop */
+    const char *summary;          /* one line, like the options' help: a capital first, and no full stop */
     const char *description;      /* sentences for --help, with \n between paragraphs; or NULL */
     const char *const *actions;   /* if the first argument must be one of some words; ends with NULL */
     const CommandOption *options; /* ends with a null name; or NULL */
@@ -60,5 +60,7 @@ unsigned invocation_choice(const Invocation *invocation, const char *name);
 
 /* Reads LOGS, a list that ends with NULL: files, folders, archives and "-", or one database. */
 Log *invocation_open(Invocation *invocation, const char *const *paths, GError **error);
+/* Runs the checks, and the SQL rules that the log's options name. */
+Analysis *analyse_with_rules(const Log *log, GError **error);
 
 ExitStatus status_of(Verdict verdict);

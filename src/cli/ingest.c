@@ -1,0 +1,73 @@
+#include <inttypes.h>
+
+#include "base/output_file.h"
+#include "cli/command.h"
+#include "report/text.h"
+#include "store/store.h"
+
+static OutputFile *open_output(const Invocation *invocation, GError **error)
+{
+    const char *path = invocation_value(invocation, "out");
+    if (g_str_equal(path, "-") ||
+        (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))) {
+        error_set(error, "cannot write %s: a database must be a regular file", path);
+        return NULL;
+    }
+    OutputGuard guard = {invocation->arguments, store_head_is_ours, "a locktrace database"};
+    g_autoptr(OutputFile) file = output_file_open(path, &guard, error);
+    if (file && !invocation_value(invocation, "force") && store_is_at(path)) {
+        error_set(error, "%s exists; --force replaces it", path);
+        return NULL;
+    }
+    return g_steal_pointer(&file);
+}
+
+static bool save(const Analysis *analysis, OutputFile *file, GError **error)
+{
+    if (store_save(analysis, file->draft, error))
+        return output_file_commit(file, error);
+    g_prefix_error(error, "cannot write %s: ", file->name);
+    return false;
+}
+
+static ExitStatus run_ingest(Invocation *invocation, GError **error)
+{
+    g_autoptr(OutputFile) file = open_output(invocation, error);
+    g_autoptr(Log) log = file ? invocation_open(invocation, invocation->arguments, error) : NULL;
+    if (!log)
+        return STATUS_ERROR;
+    uint64_t events = 0;
+    for (unsigned run = 0; run < log->runs->len; run++)
+        events += log_run(log, run)->count;
+    if (!events) {
+        error_set(error, "the logs hold no events, so nothing was saved; 'locktrace check' shows how they were read");
+        return STATUS_ERROR;
+    }
+    g_autoptr(Analysis) analysis = analyse_with_rules(log, error);
+    if (!analysis || !save(analysis, file, error))
+        return STATUS_ERROR;
+
+    Terminal terminal = terminal_on(stdout);
+    text_print_reading(&terminal, log);
+    terminal_print(&terminal, STYLE_PLAIN, "Saved %" PRIu64 " %s to %s. Verdict: %s.", events,
+                   plural(events, "event", "events"), file->name, verdict_names[analysis->verdict]);
+    terminal_end_line(&terminal);
+    return STATUS_PASS;
+}
+
+const Command ingest_command = {
+    .name = "ingest",
+    .usage = "LOGS -o FILE.db",
+    .summary = "Save the trace, its findings and its lines in a SQLite database",
+    .description = "Every command takes the database in place of the logs. The exit status is 0 if it was saved, "
+                   "whatever the verdict.",
+    .options =
+        (const CommandOption[]){
+            {"out", "FILE.db", "The database to write", .letter = 'o', .required = true},
+            {"force", NULL, "Replace a database that is there", .letter = 'f'},
+            {0},
+        },
+    .reads_logs = true,
+    .least_arguments = 1,
+    .run = run_ingest,
+};

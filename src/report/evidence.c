@@ -1,0 +1,127 @@
+#include "report/evidence.h"
+
+#include <stdlib.h>
+
+#include "base/times.h"
+
+enum {
+    INDENT = 3,
+    LONGEST_LINE = 300, /* characters */
+    DATE_LENGTH = sizeof "2027-01-01" - 1,
+};
+
+/* Times that name no year are read as in 1972, and those counted from a run's start fall in 1970. */
+#define FIRST_REAL_DATE ((3 * 365 + 1) * DAY)
+
+typedef struct Dates {
+    int64_t first, last; /* days since 1970, or NO_VALUE */
+} Dates;
+
+static Dates dates_of(const Trace *trace, const Finding *finding)
+{
+    Dates dates = {NO_VALUE, NO_VALUE};
+    for (unsigned i = 0; i < finding->event_count; i++) {
+        int64_t time = trace_time(trace, finding->events[i]);
+        if (time < FIRST_REAL_DATE)
+            continue;
+        dates.first = dates.first == NO_VALUE ? time / DAY : MIN(dates.first, time / DAY);
+        dates.last = MAX(dates.last, time / DAY);
+    }
+    return dates;
+}
+
+/* One line can give several events. */
+static bool line_is_cited_before(const Trace *trace, const Finding *finding, unsigned index)
+{
+    Location here = trace_location(trace, finding->events[index]);
+    for (unsigned i = 0; i < index; i++) {
+        Location there = trace_location(trace, finding->events[i]);
+        if (here.source == there.source && here.line == there.line)
+            return true;
+    }
+    return false;
+}
+
+static void add_text(Table *table, const Run *run, uint32_t event)
+{
+    g_autoptr(GString) buffer = g_string_new(NULL);
+    const char *text = log_text_of(run->log, run->trace, event, buffer);
+    text += strspn(text, " \t");
+    if (!*text)
+        table_cell(table, STYLE_DIM, "(%s: %s; the line is no longer in the file)",
+                   trace_process_name(run->trace, event), event_kind_names[run->trace->kind[event]]);
+    else if (g_utf8_strlen(text, -1) > LONGEST_LINE)
+        table_cell(table, STYLE_PLAIN, "%.*s…", (int)(g_utf8_offset_to_pointer(text, LONGEST_LINE) - text), text);
+    else
+        table_cell(table, STYLE_PLAIN, "%s", text);
+}
+
+static void print_lines(Terminal *terminal, const Run *run, const Finding *finding)
+{
+    const Trace *trace = run->trace;
+    Dates dates = dates_of(trace, finding);
+    bool one_day = dates.first == dates.last;
+    g_autoptr(Table) table = table_new();
+    if (one_day && dates.first != NO_VALUE) {
+        table_cell(table, STYLE_PLAIN, "%s", "");
+        table_cell(table, STYLE_DIM, "%.*s UTC", DATE_LENGTH, time_text(dates.first * DAY, 0).text);
+        table_end_row(table);
+    }
+    for (unsigned i = 0; i < finding->event_count; i++) {
+        if (line_is_cited_before(trace, finding, i))
+            continue;
+        uint32_t event = finding->events[i];
+        int64_t time = trace_time(trace, event);
+        TimeText when = {""};
+        if (time != NO_VALUE)
+            when = (one_day ? time_of_day_text : time_text)(time, trace_digits(trace, event));
+        table_cell(table, STYLE_CYAN, "%s:%u", log_file_of(run->log, trace, event), trace->line[event]);
+        table_cell(table, STYLE_DIM, "%s", when.text);
+        add_text(table, run, event);
+        table_end_row(table);
+    }
+    table_print(table, terminal, INDENT);
+}
+
+void evidence_print(Terminal *terminal, const Run *run, const Finding *finding)
+{
+    print_lines(terminal, run, finding);
+    if (!finding->detail)
+        return;
+    if (finding->event_count)
+        terminal_end_line(terminal);
+    terminal_wrap(terminal, STYLE_PLAIN, INDENT, finding->detail);
+}
+
+static bool may_cause(const Trace *trace, const Finding *step, const Finding *finding)
+{
+    uint32_t cause = step->at, effect = finding->at;
+    return finding->severity == SEVERITY_ERROR && cause != NONE && effect != NONE &&
+           trace_lock(trace, cause) == trace_lock(trace, effect);
+}
+
+void evidence_print_first_wrong_step(Terminal *terminal, const RunAnalysis *run, const Finding *finding)
+{
+    const Finding *step = run->first_wrong_step;
+    const Trace *trace = run->run.trace;
+    if (!step || step == finding || !may_cause(trace, step, finding))
+        return;
+    uint32_t event = step->at;
+    g_autofree char *sentence = g_strdup_printf("First wrong step, %s:%u: %s.", log_file_of(run->run.log, trace, event),
+                                                trace->line[event], step->message);
+    if (!finding->detail)
+        terminal_end_line(terminal);
+    terminal_wrap(terminal, STYLE_BOLD, INDENT, sentence);
+}
+
+char *evidence_text(const RunAnalysis *run, const Finding *finding)
+{
+    char *buffer = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&buffer, &length);
+    Terminal terminal = terminal_on(stream);
+    evidence_print(&terminal, &run->run, finding);
+    evidence_print_first_wrong_step(&terminal, run, finding);
+    fclose(stream);
+    return buffer; /* g_free is free */
+}

@@ -1,0 +1,34 @@
+#include "report/report.h"
+
+#define X(name) &name##_output,
+const Output *const outputs[] = {OUTPUTS(X)};
+#undef X
+
+#define X(name) #name,
+const char *const output_names[] = {OUTPUTS(X) NULL};
+#undef X
+
+Verdict report_verdict(const Report *report)
+{
+    Verdict worst = VERDICT_PASS;
+    for (unsigned i = 0; i < report->subject_count; i++) {
+        const Analysis *analysis = report->subjects[i].analysis;
+        worst = MAX(worst, analysis ? analysis->verdict : VERDICT_INCONCLUSIVE);
+    }
+    return worst;
+}
+
+Totals run_totals(const RunAnalysis *run)
+{
+    const Trace *trace = run->run.trace;
+    const Order *order = run->run.order;
+    return (Totals){trace->count, trace->processes.count, trace->locks_in_use, order->sections.entries,
+                    order->messages};
+}
+
+bool result_is_missed(const RunAnalysis *run, const CheckResult *result)
+{
+    return result->verdict == VERDICT_SKIPPED &&
+           (g_str_equal(result->name, "mutual-exclusion") ||
+            g_ptr_array_find_with_equal_func(run->run.options->required, result->name, g_str_equal, NULL));
+}

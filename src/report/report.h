@@ -1,0 +1,45 @@
+/* What `check` reports on, and the outputs that it can write. */
+#pragma once
+
+#include <stdio.h>
+
+#include "checkers/analysis.h"
+
+/* One trace: all the LOGS, or with --each one of them. */
+typedef struct Subject {
+    const char *name;
+    const Analysis *analysis; /* NULL if it could not be read */
+    const char *error;        /* then why */
+} Subject;
+
+typedef struct Report {
+    const Subject *subjects;
+    unsigned subject_count;
+    bool each;    /* without it there is one subject, and it was read */
+    bool verbose; /* show every finding that was kept, and notes in full */
+} Report;
+
+typedef struct Output {
+    bool (*write)(const Report *report, FILE *stream, GError **error);
+} Output;
+
+/* Each is NAME_output in src/report/NAME.c. The first is the default. */
+#define OUTPUTS(X) X(text) X(json)
+
+#define X(name) extern const Output name##_output;
+OUTPUTS(X)
+#undef X
+extern const Output *const outputs[];
+extern const char *const output_names[]; /* ends with NULL */
+
+/* The worst of the subjects' verdicts; one that could not be read is inconclusive. */
+Verdict report_verdict(const Report *report);
+
+typedef struct Totals {
+    uint64_t events, processes, locks, sections, messages;
+} Totals;
+
+Totals run_totals(const RunAnalysis *run);
+
+/* True if the check is skipped and the run is inconclusive for it. */
+bool result_is_missed(const RunAnalysis *run, const CheckResult *result);

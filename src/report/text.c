@@ -1,0 +1,310 @@
+#include "report/text.h"
+
+#include <inttypes.h>
+
+#include "report/evidence.h"
+
+enum {
+    NAME_COLUMN = 6,
+    FINDINGS_SHOWN = 3, /* of each severity of a check */
+};
+
+typedef struct Label {
+    const char *word;
+    Style style;
+} Label;
+
+static const Label verdict_labels[] = {[VERDICT_SKIPPED] = {"skip", STYLE_DIM},
+                                       [VERDICT_PASS] = {"pass", STYLE_GREEN},
+                                       [VERDICT_INCONCLUSIVE] = {"WARN", STYLE_YELLOW},
+                                       [VERDICT_FAIL] = {"FAIL", STYLE_RED}};
+static const Label severity_labels[] = {[SEVERITY_NOTE] = {"note", STYLE_CYAN},
+                                        [SEVERITY_WARNING] = {"WARN", STYLE_YELLOW},
+                                        [SEVERITY_ERROR] = {"FAIL", STYLE_RED}};
+
+typedef struct Page {
+    Terminal *terminal;
+    const RunAnalysis *run;
+    bool verbose;
+    size_t summary_column;
+} Page;
+
+void text_print_verdict(Terminal *terminal, Verdict verdict)
+{
+    terminal_print(terminal, verdict_labels[verdict].style, "%s", verdict_labels[verdict].word);
+}
+
+static void print_label(Terminal *terminal, Label label, Style name_style, const char *name)
+{
+    terminal_print(terminal, label.style, "%s", label.word);
+    terminal_pad_to(terminal, NAME_COLUMN);
+    terminal_print(terminal, name_style, "%s  ", name);
+}
+
+static void print_in_full(const Page *page, const CheckResult *result, const Finding *finding, bool first)
+{
+    Terminal *terminal = page->terminal;
+    print_label(terminal, severity_labels[finding->severity], STYLE_BOLD, result->name);
+    terminal_print(terminal, STYLE_BOLD, "%s", finding->message);
+    terminal_print(terminal, STYLE_DIM, "  [%s]", finding->code->id);
+    terminal_end_line(terminal);
+    if (finding->event_count || finding->detail) {
+        terminal_end_line(terminal);
+        evidence_print(terminal, &page->run->run, finding);
+    }
+    if (first)
+        evidence_print_first_wrong_step(terminal, page->run, finding);
+    terminal_end_line(terminal);
+}
+
+static void print_in_brief(const Page *page, const CheckResult *result, const Finding *finding)
+{
+    const Run *run = &page->run->run;
+    uint32_t event = finding->at;
+    g_autoptr(GString) line = g_string_new(finding->message);
+    if (event != NONE)
+        g_string_append_printf(line, " (%s:%u)", log_file_of(run->log, run->trace, event), run->trace->line[event]);
+    g_string_append_printf(line, "  [%s]", finding->code->id);
+    print_label(page->terminal, severity_labels[finding->severity], STYLE_PLAIN, result->name);
+    terminal_wrap(page->terminal, STYLE_PLAIN, page->summary_column, line->str);
+}
+
+static void print_findings(const Page *page, const CheckResult *result, Severity severity)
+{
+    bool in_full = severity != SEVERITY_NOTE || page->verbose;
+    uint64_t shown = 0;
+    for (unsigned i = 0; i < result->findings->len && (page->verbose || shown < FINDINGS_SHOWN); i++) {
+        const Finding *finding = result->findings->pdata[i];
+        if (finding->severity != severity)
+            continue;
+        if (in_full)
+            print_in_full(page, result, finding, i == 0);
+        else
+            print_in_brief(page, result, finding);
+        shown++;
+    }
+    uint64_t more = result->by_severity[severity] - shown;
+    if (!more)
+        return;
+    terminal_pad_to(page->terminal, NAME_COLUMN);
+    terminal_print(page->terminal, STYLE_DIM, "and %" PRIu64 " more %s%s from %s%s", more, severity_names[severity],
+                   plural(more, "", "s"), result->name, page->verbose ? "" : "; --verbose shows more");
+    terminal_end_line(page->terminal);
+    if (in_full)
+        terminal_end_line(page->terminal);
+}
+
+static uint32_t first_position(const Order *order, const CheckResult *result)
+{
+    uint32_t event = result->findings->len ? ((const Finding *)result->findings->pdata[0])->at : NONE;
+    return event == NONE ? NONE : order_position(order, event);
+}
+
+/* The worst first, and among checks that found something wrong, the one that found it earliest. */
+static int compare_results(const void *left, const void *right, void *order)
+{
+    const CheckResult *a = *(const CheckResult *const *)left, *b = *(const CheckResult *const *)right;
+    if (a->verdict != b->verdict || a->verdict <= VERDICT_PASS)
+        return (int)b->verdict - (int)a->verdict;
+    uint32_t a_position = first_position(order, a), b_position = first_position(order, b);
+    return (a_position > b_position) - (a_position < b_position);
+}
+
+static void print_summary(const Page *page, const CheckResult *result)
+{
+    g_autofree char *summary =
+        g_strconcat(result->summary ? result->summary : "",
+                    result_is_missed(page->run, result) ? "; the run cannot pass without this check" : "", NULL);
+    print_label(page->terminal, verdict_labels[result->verdict], STYLE_PLAIN, result->name);
+    terminal_wrap(page->terminal, result->verdict == VERDICT_SKIPPED ? STYLE_DIM : STYLE_PLAIN, page->summary_column,
+                  summary);
+}
+
+static void print_checks(Terminal *terminal, const RunAnalysis *run, bool verbose)
+{
+    Page page = {terminal, run, verbose, 0};
+    g_autoptr(GPtrArray) results = g_ptr_array_new();
+    g_ptr_array_extend(results, run->results, NULL, NULL);
+    g_ptr_array_sort_with_data(results, compare_results, run->run.order);
+    const CheckResult *const *sorted = (const CheckResult *const *)results->pdata;
+
+    for (unsigned i = 0; i < results->len; i++) {
+        page.summary_column = MAX(page.summary_column, NAME_COLUMN + strlen(sorted[i]->name) + 2);
+        print_findings(&page, sorted[i], SEVERITY_ERROR);
+    }
+    for (unsigned i = 0; i < results->len; i++)
+        print_findings(&page, sorted[i], SEVERITY_WARNING);
+    for (unsigned i = 0; i < results->len; i++)
+        if (!sorted[i]->by_severity[SEVERITY_ERROR] && !sorted[i]->by_severity[SEVERITY_WARNING])
+            print_summary(&page, sorted[i]);
+    for (unsigned i = 0; i < results->len; i++)
+        print_findings(&page, sorted[i], SEVERITY_NOTE);
+}
+
+static void append_count(GString *out, uint64_t count, const char *one, const char *many, const char *after)
+{
+    g_string_append_printf(out, "%" PRIu64 " %s%s", count, plural(count, one, many), after);
+}
+
+static void print_totals(Terminal *terminal, const RunAnalysis *run)
+{
+    Totals totals = run_totals(run);
+    g_autoptr(GString) line = g_string_new(NULL);
+    append_count(line, totals.events, "event", "events", ", ");
+    append_count(line, totals.processes, "process", "processes", ", ");
+    if (totals.locks > 1)
+        append_count(line, totals.locks, "lock", "locks", ", ");
+    append_count(line, totals.sections, "section", "sections", ", ");
+    append_count(line, totals.messages, "message", "messages", "");
+    if (run->algorithm)
+        g_string_append_printf(line, "; %s as %s", run->run.options->algorithm ? "checked" : "recognised",
+                               run->algorithm);
+    g_string_append_c(line, '.');
+    terminal_wrap(terminal, STYLE_PLAIN, 0, line->str);
+}
+
+static void print_remark(Terminal *terminal, const Remark *remark)
+{
+    terminal_pad_to(terminal, 3);
+    if (remark->file && remark->line)
+        terminal_print(terminal, STYLE_CYAN, "%s:%u: ", remark->file, remark->line);
+    else if (remark->file)
+        terminal_print(terminal, STYLE_CYAN, "%s: ", remark->file);
+    if (remark->kind == REMARK_UNMATCHED)
+        terminal_print(terminal, STYLE_DIM, "not matched: ");
+    if (remark->kind == REMARK_FORMAT) {
+        terminal_wrap(terminal, STYLE_PLAIN, 3, remark->text);
+    } else {
+        terminal_print(terminal, STYLE_PLAIN, "%s", remark->text);
+        terminal_end_line(terminal);
+    }
+}
+
+void text_print_reading(Terminal *terminal, const Log *log)
+{
+    g_autoptr(GString) line = g_string_new("Read ");
+    append_count(line, log->sources->len, "file", "files", "");
+    if (log->drafted)
+        g_string_append(line, " with a drafted format, which 'locktrace format draft' prints");
+    else if (log->format)
+        g_string_append_printf(line, " as %s", log->format);
+    if (log->unmatched_lines) {
+        g_string_append(line, "; ");
+        append_count(line, log->unmatched_lines, "line", "lines", " gave no event");
+    }
+    g_string_append_c(line, '.');
+    terminal_wrap(terminal, STYLE_PLAIN, 0, line->str);
+    for (unsigned i = 0; i < log->remarks->len; i++)
+        print_remark(terminal, &g_array_index(log->remarks, Remark, i));
+}
+
+static void print_run_heading(Terminal *terminal, const Analysis *analysis, unsigned index)
+{
+    const Run *run = &analysis->runs[index].run;
+    terminal_print(terminal, STYLE_BOLD, "Run %u of %u", index + 1, analysis->run_count);
+    if (run->trace->count)
+        terminal_print(terminal, STYLE_PLAIN, ", from %s:%u", log_file_of(run->log, run->trace, 0),
+                       run->trace->line[0]);
+    terminal_end_line(terminal);
+    terminal_end_line(terminal);
+}
+
+void text_print_analysis(Terminal *terminal, const Analysis *analysis, bool verbose)
+{
+    for (unsigned i = 0; i < analysis->run_count; i++) {
+        if (analysis->run_count > 1)
+            print_run_heading(terminal, analysis, i);
+        print_checks(terminal, &analysis->runs[i], verbose);
+        terminal_end_line(terminal);
+        print_totals(terminal, &analysis->runs[i]);
+        if (analysis->run_count > 1)
+            terminal_end_line(terminal);
+    }
+    text_print_reading(terminal, analysis->log);
+}
+
+/* The checks that made the verdict what it is, each named once. */
+static void add_culprits(GPtrArray *names, const RunAnalysis *run, Verdict verdict)
+{
+    for (unsigned i = 0; i < run->results->len; i++) {
+        const CheckResult *result = run->results->pdata[i];
+        bool culprit = result->verdict == verdict || (verdict == VERDICT_INCONCLUSIVE && result_is_missed(run, result));
+        if (culprit && !g_ptr_array_find_with_equal_func(names, result->name, g_str_equal, NULL))
+            g_ptr_array_add(names, (char *)result->name);
+    }
+}
+
+static void print_culprits(Terminal *terminal, const Analysis *analysis)
+{
+    if (analysis->verdict == VERDICT_PASS)
+        return;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    unsigned runs = 0;
+    for (unsigned i = 0; i < analysis->run_count; i++) {
+        add_culprits(names, &analysis->runs[i], analysis->verdict);
+        runs += analysis->runs[i].verdict == analysis->verdict;
+    }
+    if (analysis->run_count > 1)
+        terminal_print(terminal, STYLE_PLAIN, " in %u of %u runs", runs, analysis->run_count);
+    g_ptr_array_add(names, NULL);
+    g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
+    terminal_print(terminal, STYLE_PLAIN, " (%s)", list);
+}
+
+static void print_closing(Terminal *terminal, Verdict verdict)
+{
+    terminal_print(terminal, STYLE_BOLD, "Verdict: ");
+    terminal_print(terminal, verdict_labels[verdict].style, "%s", verdict_names[verdict]);
+}
+
+static void print_subject(Terminal *terminal, const Subject *subject, bool verbose)
+{
+    terminal_print(terminal, STYLE_BOLD, "== %s", subject->name);
+    terminal_end_line(terminal);
+    terminal_end_line(terminal);
+    text_print_analysis(terminal, subject->analysis, verbose);
+    terminal_end_line(terminal);
+}
+
+/* The traces that need attention in full, then a line for each. */
+static void print_each(Terminal *terminal, const Report *report)
+{
+    const Subject *end = report->subjects + report->subject_count;
+    for (const Subject *subject = report->subjects; subject < end; subject++)
+        if (subject->analysis && (report->verbose || subject->analysis->verdict != VERDICT_PASS))
+            print_subject(terminal, subject, report->verbose);
+
+    unsigned passed = 0;
+    for (const Subject *subject = report->subjects; subject < end; subject++) {
+        Label label = subject->analysis ? verdict_labels[subject->analysis->verdict] : (Label){"ERR", STYLE_RED};
+        terminal_print(terminal, label.style, "%-*s", NAME_COLUMN, label.word);
+        terminal_print(terminal, STYLE_PLAIN, "%s", subject->name);
+        if (subject->analysis)
+            print_culprits(terminal, subject->analysis);
+        else
+            terminal_print(terminal, STYLE_PLAIN, " (%s)", subject->error);
+        terminal_end_line(terminal);
+        passed += subject->analysis && subject->analysis->verdict == VERDICT_PASS;
+    }
+    terminal_end_line(terminal);
+    print_closing(terminal, report_verdict(report));
+    terminal_print(terminal, STYLE_PLAIN, " (%u of %u %s passed)", passed, report->subject_count,
+                   plural(report->subject_count, "trace", "traces"));
+}
+
+static bool write_text(const Report *report, FILE *stream, GError **error G_GNUC_UNUSED)
+{
+    Terminal terminal = terminal_on(stream);
+    if (report->each) {
+        print_each(&terminal, report);
+    } else {
+        const Analysis *analysis = report->subjects->analysis;
+        text_print_analysis(&terminal, analysis, report->verbose);
+        print_closing(&terminal, analysis->verdict);
+        print_culprits(&terminal, analysis);
+    }
+    terminal_end_line(&terminal);
+    return true;
+}
+
+const Output text_output = {write_text};

@@ -1,0 +1,14 @@
+/* The report for people. */
+#pragma once
+
+#include "report/report.h"
+#include "report/terminal.h"
+
+/* Every run's checks, what went wrong first at the top, then how the log was read. */
+void text_print_analysis(Terminal *terminal, const Analysis *analysis, bool verbose);
+
+/* The format that was used, and the remarks. */
+void text_print_reading(Terminal *terminal, const Log *log);
+
+/* "pass", "FAIL", "WARN" for inconclusive, or "skip", in its colour. */
+void text_print_verdict(Terminal *terminal, Verdict verdict);

@@ -1,0 +1,178 @@
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "store/snapshot.h"
+#include "store/store.h"
+
+/* As schemas/trace.sql sets them. */
+enum {
+    APPLICATION_ID = 0x4c4b5452,
+    USER_VERSION = 1,
+};
+
+/* Places in SQLite's file header. */
+enum {
+    PAGE_SIZE_AT = 16,
+    USER_VERSION_AT = 60,
+    APPLICATION_ID_AT = 68,
+    HEADER_SIZE = 100,
+};
+
+static uint32_t big_endian_at(const char *header, size_t offset)
+{
+    uint32_t value;
+    memcpy(&value, header + offset, sizeof value);
+    return GUINT32_FROM_BE(value);
+}
+
+bool store_head_is_sqlite(Text head)
+{
+    static const char magic[] = "SQLite format 3";
+    return head.length >= sizeof magic && memcmp(head.data, magic, sizeof magic) == 0;
+}
+
+bool store_head_is_ours(Text head)
+{
+    return store_head_is_sqlite(head) && head.length >= HEADER_SIZE &&
+           big_endian_at(head.data, APPLICATION_ID_AT) == APPLICATION_ID;
+}
+
+typedef struct Header {
+    char bytes[HEADER_SIZE];
+    size_t length;
+    uint64_t file_size;
+} Header;
+
+/* Empty for anything but a regular file: looking into a pipe would take its bytes. */
+static Header header_of(const char *path)
+{
+    Header header = {0};
+    struct stat status;
+    FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    if (file) {
+        header.length = fread(header.bytes, 1, HEADER_SIZE, file);
+        header.file_size = status.st_size;
+        fclose(file);
+    }
+    return header;
+}
+
+bool store_is_at(const char *path)
+{
+    Header header = header_of(path);
+    return store_head_is_sqlite((Text){header.bytes, header.length});
+}
+
+static bool error_damaged(GError **error, const char *path)
+{
+    return error_set(error, "%s: the database is damaged; ingest its logs again", path);
+}
+
+static bool header_is_good(const Header *header, const char *path, GError **error)
+{
+    if (header->length < HEADER_SIZE)
+        return error_damaged(error, path);
+    if (!store_head_is_ours((Text){header->bytes, header->length}))
+        return error_set(error, "%s is a SQLite database, but not one that locktrace made", path);
+    uint32_t version = big_endian_at(header->bytes, USER_VERSION_AT);
+    if (version > USER_VERSION)
+        return error_set(error,
+                         "%s was written by a newer locktrace: its database version is %u, and locktrace %s reads %d",
+                         path, version, LOCKTRACE_VERSION, USER_VERSION);
+    /* SQLite notices missing pages, but reads the missing end of one as zeros. A page size of 1 stands for 65536. */
+    uint32_t page_size = big_endian_at(header->bytes, PAGE_SIZE_AT) >> 16;
+    bool whole_pages = page_size && header->file_size % (page_size == 1 ? 65536 : page_size) == 0;
+    return (version == USER_VERSION && whole_pages) || error_damaged(error, path);
+}
+
+sqlite3 *store_open(const char *path, GError **error)
+{
+    Header header = header_of(path);
+    if (!header_is_good(&header, path, error))
+        return NULL;
+    g_autoptr(sqlite3) db = sql_open(path, SQLITE_OPEN_READONLY, error);
+    if (db && sql_execute(db, "PRAGMA cell_size_check = ON; SELECT seq FROM event_rows LIMIT 0", NULL))
+        return g_steal_pointer(&db);
+    if (db && sqlite3_errcode(db) != SQLITE_BUSY && sqlite3_errcode(db) != SQLITE_CANTOPEN) {
+        error_damaged(error, path);
+        return NULL;
+    }
+    if (db)
+        sql_fail(db, error);
+    g_prefix_error(error, "%s: ", path);
+    return NULL;
+}
+
+static bool was_saved(sqlite3 *db, const Setting *setting)
+{
+    g_autoptr(sqlite3_stmt) select = sql_prepare(db, "SELECT 1 FROM settings WHERE name = ? AND value = ?", NULL);
+    if (!select)
+        return false;
+    sqlite3_bind_text(select, 1, setting->name, -1, SQLITE_STATIC);
+    sqlite3_bind_text(select, 2, setting->value, -1, SQLITE_STATIC);
+    return sqlite3_step(select) == SQLITE_ROW;
+}
+
+bool store_agrees(sqlite3 *db, const Options *options)
+{
+    g_autoptr(GPtrArray) settings = settings_to_keep(options);
+    for (unsigned i = 0; i < settings->len; i++)
+        if (!was_saved(db, settings->pdata[i]))
+            return false;
+    return !options->locks->len && !options->rules->len;
+}
+
+typedef struct SavedLines {
+    sqlite3 *db;
+    sqlite3_stmt *select;
+    char *path;
+    GError **damage;
+} SavedLines;
+
+static bool read_line(void *data, Location location, GString *out)
+{
+    SavedLines *lines = data;
+    sqlite3_reset(lines->select);
+    sqlite3_bind_int64(lines->select, 1, (int64_t)location.offset);
+    const char *text =
+        sqlite3_step(lines->select) == SQLITE_ROW && sqlite3_column_int64(lines->select, 0) == location.line
+            ? (const char *)sqlite3_column_text(lines->select, 1)
+            : NULL;
+    if (text && g_utf8_validate(text, -1, NULL)) {
+        g_string_assign(out, text);
+        return true;
+    }
+    if (!*lines->damage)
+        error_damaged(lines->damage, lines->path);
+    return false;
+}
+
+static void saved_lines_free(void *data)
+{
+    SavedLines *lines = data;
+    sqlite3_finalize(lines->select);
+    sqlite3_close_v2(lines->db);
+    g_free(lines->path);
+    g_free(lines);
+}
+
+Log *store_load(const char *path, const Options *options, GError **damage, GError **error)
+{
+    g_autoptr(sqlite3) db = store_open(path, error);
+    if (!db)
+        return NULL;
+    /* A view that a forger put in a table's place could run for ever. One transaction saves a lock for each line. */
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sql_execute(db, "BEGIN", NULL);
+    g_autoptr(sqlite3_stmt) select = sql_prepare(db, "SELECT line, text FROM event_rows WHERE rowid = ?", NULL);
+    Log *log = select ? snapshot_read(db, header_of(path).file_size, options) : NULL;
+    if (!log) {
+        error_damaged(error, path);
+        return NULL;
+    }
+    SavedLines *lines = g_new(SavedLines, 1);
+    *lines = (SavedLines){g_steal_pointer(&db), g_steal_pointer(&select), g_strdup(path), damage};
+    log->lines = (LineReader){read_line, saved_lines_free, lines};
+    return log;
+}

@@ -1,0 +1,32 @@
+/* A stream of bytes in the table `snapshot`, cut into parts that each have a checksum. Errors are sticky: after the
+ * first, writing does nothing and reading gives zeros, so callers ask once, at the end. */
+#pragma once
+
+#include "store/sql.h"
+
+typedef struct Packer Packer;
+
+Packer *packer_new(sqlite3 *db);
+void pack_bytes(Packer *packer, const void *bytes, size_t length);
+void pack_number(Packer *packer, uint64_t number);
+/* The string may be NULL. */
+void pack_string(Packer *packer, const char *string);
+void pack_text(Packer *packer, Text text);
+/* Frees the packer. */
+bool packer_finish(Packer *packer, GError **error);
+
+typedef struct Unpacker Unpacker;
+
+/* `file_size` bounds what the stream can claim to hold. */
+Unpacker *unpacker_new(sqlite3 *db, uint64_t file_size);
+void unpack_bytes(Unpacker *unpacker, void *bytes, size_t length);
+uint64_t unpack_number(Unpacker *unpacker);
+/* A count of things that each take at least `size` bytes; the stream is damaged if they could not fit in it. */
+uint32_t unpack_count(Unpacker *unpacker, size_t size);
+/* Terminated, and valid until the next call. Its data is NULL where a null string was packed. */
+Text unpack_text(Unpacker *unpacker);
+/* Marks the stream as damaged unless the condition holds, and returns whether it is still sound. */
+bool unpacker_expect(Unpacker *unpacker, bool condition);
+bool unpacker_is_sound(const Unpacker *unpacker);
+/* Frees the unpacker. False if the stream was damaged. */
+bool unpacker_finish(Unpacker *unpacker);

@@ -1,0 +1,116 @@
+#include "store/sql.h"
+
+sqlite3 *sql_open(const char *path, int flags, GError **error)
+{
+    /* SQLite gives names such as ":memory:" and "file:…" meanings of its own. */
+    g_autofree char *plain = !path ? g_strdup("") : g_strconcat(g_path_is_absolute(path) ? "" : "./", path, NULL);
+    g_autoptr(sqlite3) db = NULL;
+    /* A draft has one writer, which holds a lock of its own on it. */
+    const char *vfs = flags & SQLITE_OPEN_READWRITE ? "unix-none" : NULL;
+    if (sqlite3_open_v2(plain, &db, flags | SQLITE_OPEN_NOMUTEX, vfs) != SQLITE_OK) {
+        sql_fail(db, error);
+        return NULL;
+    }
+    sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
+    sqlite3_enable_load_extension(db, 0);
+    sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
+    return g_steal_pointer(&db);
+}
+
+bool sql_fail(sqlite3 *db, GError **error)
+{
+    int code = sqlite3_errcode(db), system = sqlite3_system_errno(db);
+    bool from_system = system && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
+    return error_set(error, "%s", from_system ? g_strerror(system) : sqlite3_errmsg(db));
+}
+
+bool sql_execute(sqlite3 *db, const char *sql, GError **error)
+{
+    return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK || sql_fail(db, error);
+}
+
+sqlite3_stmt *sql_prepare(sqlite3 *db, const char *sql, GError **error)
+{
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) != SQLITE_OK)
+        sql_fail(db, error);
+    return statement;
+}
+
+/* sqlite3_stmt_readonly lets through statements that act on the connection, and pragmas act as they are prepared. */
+static int allow_reading(void *data G_GNUC_UNUSED, int action, const char *name, const char *second G_GNUC_UNUSED,
+                         const char *database G_GNUC_UNUSED, const char *view G_GNUC_UNUSED)
+{
+    static const char *const pragmas[] = {"table_info", "table_xinfo", "table_list", "index_list", "index_info", NULL};
+    switch (action) {
+    case SQLITE_ATTACH:
+    case SQLITE_DETACH:
+    case SQLITE_TRANSACTION:
+    case SQLITE_SAVEPOINT:
+        return SQLITE_DENY;
+    case SQLITE_PRAGMA:
+        return g_strv_contains(pragmas, name) ? SQLITE_OK : SQLITE_DENY;
+    default:
+        return SQLITE_OK;
+    }
+}
+
+sqlite3_stmt *sql_prepare_reading(sqlite3 *db, const char **sql, GError **error)
+{
+    sqlite3_set_authorizer(db, allow_reading, NULL);
+    g_autoptr(sqlite3_stmt) statement = NULL;
+    int code = sqlite3_prepare_v2(db, *sql, -1, &statement, sql);
+    if (code == SQLITE_AUTH || !sqlite3_stmt_readonly(statement))
+        error_set(error, "the SQL may only read");
+    else if (code != SQLITE_OK)
+        sql_fail(db, error);
+    else
+        return g_steal_pointer(&statement);
+    return NULL;
+}
+
+bool sql_insert(sqlite3 *db, GError **error, const char *table, const char *types, ...)
+{
+    g_autoptr(GString) sql = g_string_new(NULL);
+    g_string_printf(sql, "INSERT INTO %s VALUES (", table);
+    for (const char *type = types; *type; type++)
+        g_string_append(sql, type[1] ? "?, " : "?)");
+    g_autoptr(sqlite3_stmt) insert = sql_prepare(db, sql->str, error);
+    if (!insert)
+        return false;
+
+    va_list values;
+    va_start(values, types);
+    for (int i = 0; types[i]; i++) {
+        if (types[i] == 't') {
+            sqlite3_bind_text(insert, i + 1, va_arg(values, const char *), -1, SQLITE_STATIC);
+            continue;
+        }
+        int64_t number = va_arg(values, int64_t);
+        if (number != NO_VALUE)
+            sqlite3_bind_int64(insert, i + 1, number);
+    }
+    va_end(values);
+    return sqlite3_step(insert) == SQLITE_DONE || sql_fail(db, error);
+}
+
+GPtrArray *settings_to_keep(const Options *options)
+{
+    GPtrArray *kept = g_ptr_array_new();
+    for (unsigned i = 0; i < options->settings->len; i++) {
+        Setting *setting = &g_array_index(options->settings, Setting, i);
+        if (option_spec(setting->name)->describes_run)
+            g_ptr_array_add(kept, setting);
+    }
+    return kept;
+}
+
+int64_t *first_seqs(const Log *log)
+{
+    int64_t *first = g_new(int64_t, log->runs->len + 1);
+    first[0] = 1;
+    for (unsigned run = 0; run < log->runs->len; run++)
+        first[run + 1] = first[run] + log_run(log, run)->count;
+    return first;
+}

@@ -1,0 +1,37 @@
+/* What the store's files share for talking to SQLite. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "trace/log.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close_v2)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+
+/* A null path gives a private database that vanishes when it is closed. */
+sqlite3 *sql_open(const char *path, int flags, GError **error);
+
+/* Sets the error to the connection's last one, and returns false. */
+bool sql_fail(sqlite3 *db, GError **error);
+bool sql_execute(sqlite3 *db, const char *sql, GError **error);
+sqlite3_stmt *sql_prepare(sqlite3 *db, const char *sql, GError **error);
+
+/* Prepares the first statement of a user's SQL, and moves `*sql` past it. One that does anything but read is refused.
+ * Returns NULL with no error if only comments and space are left. */
+sqlite3_stmt *sql_prepare_reading(sqlite3 *db, const char **sql, GError **error);
+
+/* Adds a row to the table. `types` has a letter for each value: i for an int64_t, which is null if it is NO_VALUE, and
+ * t for a string, which may be NULL. */
+bool sql_insert(sqlite3 *db, GError **error, const char *table, const char *types, ...);
+
+/* Setting: those that describe the run, which a database keeps. */
+GPtrArray *settings_to_keep(const Options *options);
+
+/* An event's seq counts from 1 through all the runs. This is the seq of each run's first event, and then the one after
+ * the last run's last. The caller frees them. */
+int64_t *first_seqs(const Log *log);
+
+static inline int64_t seq_of(int64_t first_seq, uint32_t event)
+{
+    return event == NONE ? NO_VALUE : first_seq + event;
+}

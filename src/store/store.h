@@ -1,0 +1,27 @@
+/* Logs to a database, and back. */
+#pragma once
+
+#include "checkers/analysis.h"
+#include "store/sql.h"
+
+/* Whether a file that begins with these bytes is a SQLite database; and whether it is one that locktrace made. */
+bool store_head_is_sqlite(Text head);
+bool store_head_is_ours(Text head);
+/* Whether the path names a regular file that is a SQLite database. */
+bool store_is_at(const char *path);
+
+/* Fills an empty file. It is written with no journal, so it is only good if this succeeds. */
+bool store_save(const Analysis *analysis, const char *path, GError **error);
+
+/* A temporary database with the same views, for queries. */
+sqlite3 *store_build(const Analysis *analysis, GError **error);
+
+/* Opens a database to read, after checking that it is ours, whole, and not from a later version. */
+sqlite3 *store_open(const char *path, GError **error);
+
+/* Whether the database's views already show the trace as these options would. */
+bool store_agrees(sqlite3 *db, const Options *options);
+
+/* The saved log, under the given options and then the saved ones. Lines are read when they are cited: if that meets
+ * damage, `damage` is set, so it must outlive the log. */
+Log *store_load(const char *path, const Options *options, GError **damage, GError **error);
