@@ -9,7 +9,7 @@ static void count_messages(Order *order)
         uint32_t broadcasts = channel->broadcasts == NONE ? 0 : channel_at(order, channel->broadcasts)->sent;
         if (channel->receiver == PEER_ALL)
             sent += (uint64_t)channel->sent * others;
-        else
+        else if (channel->sender != NONE)
             sent += channel->sent - (channel->sender == channel->receiver ? 0 : broadcasts);
     }
     order->messages += sent;
@@ -54,6 +54,7 @@ Order *order_build(const Trace *trace, const Options *options)
         build_channels(order);
         mark_doubles(order);
         pair_by_count(order);
+        count_pooled_sends(order);
     }
     if (trace->vector)
         add_vector_edges(order);
@@ -90,4 +91,9 @@ uint32_t order_sender(const Order *order, uint32_t receive)
 {
     uint32_t sender = order_channel_of(order, receive)->sender, send = order->partner[receive];
     return sender != NONE || send == NONE ? sender : order->trace->process[send];
+}
+
+int order_compare(const void *a, const void *b, void *order)
+{
+    return COMPARE(order_position(order, *(const uint32_t *)a), order_position(order, *(const uint32_t *)b));
 }

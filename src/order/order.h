@@ -27,7 +27,8 @@ typedef struct Channel {
     uint32_t receiver; /* NONE for sends that name none; PEER_ALL for the sender's broadcasts */
     uint32_t lock;
     uint32_t topic; /* a MessageKind, or MESSAGE_KINDS plus the label */
-    uint32_t sent;  /* with the sender's broadcasts, and the replies that a `defer` implies */
+    uint32_t sent;  /* with the sender's broadcasts, and the replies that a `defer` implies;
+                     * where there is no sender, all the sends that these receives could be */
     uint32_t received;
     uint32_t broadcasts; /* the sender's PEER_ALL channel, if its messages reach this one; else NONE */
     bool by_id;          /* both sides carry ids, so no pair rests on counting */
@@ -117,3 +118,6 @@ static inline bool order_has_edges(const Order *order)
 {
     return order->vector_first || order->trace->kind_count[EVENT_RECEIVE];
 }
+
+/* For GLib's sorts: compares events, or structs that begin with one, by their position. */
+int order_compare(const void *a, const void *b, void *order);

@@ -38,17 +38,20 @@ Pools *pools_new(const Order *order)
             pools = g_new(Pools, 1);
             *pools = (Pools){order, g_new0(Pool, order->channels->len), g_ptr_array_new()};
         }
-        pools->by_channel[i] =
-            (Pool){channel->receiver, channel->received, g_array_new(FALSE, FALSE, sizeof(uint32_t))};
-    }
-    for (uint32_t e = 0; pools && e < order->trace->count; e++) {
-        find_reached(pools, e);
-        for (guint i = 0; i < pools->reached->len; i++) {
-            Pool *pool = g_ptr_array_index(pools->reached, i);
-            pool->orphans -= pool->orphans > 0;
-        }
+        pools->by_channel[i] = (Pool){channel->receiver, channel->received - MIN(channel->sent, channel->received),
+                                      g_array_new(FALSE, FALSE, sizeof(uint32_t))};
     }
     return pools;
+}
+
+void count_pooled_sends(Order *order)
+{
+    g_autoptr(Pools) pools = pools_new(order);
+    for (uint32_t e = 0; pools && e < order->trace->count; e++) {
+        find_reached(pools, e);
+        for (guint i = 0; i < pools->reached->len; i++)
+            channel_at(order, (uint32_t)((Pool *)g_ptr_array_index(pools->reached, i) - pools->by_channel))->sent++;
+    }
 }
 
 void pools_free(Pools *pools)

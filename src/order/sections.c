@@ -224,9 +224,6 @@ static void fold_reentries(Finder *finder)
             items[finder->outer[i]].flags & SECTION_DROPPED ? finder->outer[finder->outer[i]] : finder->outer[i];
         if (items[outer].end == NONE) {
             items[outer].flags |= SECTION_EXIT_LOST;
-            items[outer].grant = later_of(finder, items[outer].grant, items[i].enter) == items[i].enter
-                                     ? items[outer].grant
-                                     : items[outer].enter;
             continue;
         }
         /* A shared hold that was made exclusive for a while is a section of its own. */
@@ -237,11 +234,6 @@ static void fold_reentries(Finder *finder)
         items[i].flags |= SECTION_DROPPED;
         finder->outer[i] = outer;
     }
-}
-
-static int compare_first_fields(const void *a, const void *b, void *order)
-{
-    return COMPARE(order_position(order, *(const uint32_t *)a), order_position(order, *(const uint32_t *)b));
 }
 
 /* Uses at the start of a log show a section only if an exit, lose or renew bears them out. */
@@ -264,8 +256,8 @@ static void keep_real_sections(Finder *finder)
         kept++;
     }
     sections->count = kept;
-    g_array_sort_with_data(sections->waits, compare_first_fields, finder->order);
-    g_array_sort_with_data(sections->strays, compare_first_fields, finder->order);
+    g_array_sort_with_data(sections->waits, order_compare, finder->order);
+    g_array_sort_with_data(sections->strays, order_compare, finder->order);
 }
 
 static void mark_sections(Order *order, bool inferred)

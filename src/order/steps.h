@@ -11,6 +11,8 @@ void build_channels(Order *order);
 void mark_doubles(Order *order);
 /* pairing.c: pairs the rest by counting, except receives that name no sender. */
 void pair_by_count(Order *order);
+/* pools.c: counts the sends that each channel of receives with no sender can draw on. */
+void count_pooled_sends(Order *order);
 /* logged_vectors.c */
 void add_vector_edges(Order *order);
 /* causal_sort.c: also places the receives that name no sender, and breaks cycles. */

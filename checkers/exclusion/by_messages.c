@@ -1,0 +1,209 @@
+/* Causal evidence: each section's end happens before the next entry, or two sections are concurrent. */
+#include "checkers/exclusion/exclusion.h"
+#include "order/doubt.h"
+#include "order/handover.h"
+
+#define BIT(kind) (1U << (kind))
+
+typedef struct LockState {
+    uint32_t exclusive;     /* the last exclusive section, or NONE */
+    uint32_t shared;        /* the last shared one since, or NONE */
+    uint8_t sent, received; /* a bit for each kind of message about it */
+    bool unordered;
+} LockState;
+
+typedef struct Weighing {
+    Exclusion *check;
+    const Order *order;
+    LockState *locks;
+    uint32_t *previous_shared; /* by section */
+    bool prepared;
+    unsigned permission; /* a bit for each kind of message that passes it */
+    Doubts *doubts;
+    uint32_t crash_cursor, last_crash; /* positions */
+} Weighing;
+
+/* Whether some reply is what a process sends on leaving, as under Ricart-Agrawala. */
+static bool replies_at_exits(const Order *order)
+{
+    const Trace *trace = order->trace;
+    g_autofree bool *leaving = g_new0(bool, trace->processes.count);
+    for (uint32_t at = 0; at < trace->count; at++) {
+        uint32_t event = order_event(order, at), partner = order->partner[event];
+        bool *left = &leaving[trace->process[event]], reply = trace_message(trace, event) == MESSAGE_REPLY;
+        *left = order->marks[event] & MARK_CLOSES || trace->kind[event] == EVENT_EXIT ||
+                (*left && trace->kind[event] == EVENT_SEND);
+        if (reply && (trace->kind[event] == EVENT_SEND ? *left : partner != NONE && trace->kind[partner] == EVENT_EXIT))
+            return true;
+    }
+    return false;
+}
+
+static bool logs_any(const Order *order, MessageKind kind)
+{
+    return order->sends[kind] || order->receives[kind];
+}
+
+static unsigned permission_kinds(const Order *order)
+{
+    switch (order->options->algorithm) {
+    case ALGORITHM_RICART_AGRAWALA:
+    case ALGORITHM_ROUCAIROL_CARVALHO:
+        return BIT(MESSAGE_REPLY);
+    case ALGORITHM_LAMPORT:
+    case ALGORITHM_COORDINATOR:
+    case ALGORITHM_MAEKAWA:
+        return BIT(MESSAGE_REPLY) | BIT(MESSAGE_RELEASE);
+    case ALGORITHM_NONE:
+        break;
+    default:
+        return BIT(MESSAGE_TOKEN);
+    }
+    /* A token that is granted by one word and returned by another needs both to be followed. */
+    if (logs_any(order, MESSAGE_TOKEN))
+        return BIT(MESSAGE_TOKEN) | (logs_any(order, MESSAGE_RELEASE) ? BIT(MESSAGE_RELEASE) : 0);
+    bool votes = logs_any(order, MESSAGE_INQUIRE) || logs_any(order, MESSAGE_YIELD) || logs_any(order, MESSAGE_FAILED);
+    bool replies_alone = !votes && !logs_any(order, MESSAGE_RELEASE) && replies_at_exits(order);
+    return BIT(MESSAGE_REPLY) | (replies_alone ? 0 : BIT(MESSAGE_RELEASE));
+}
+
+/* What is needed only once some pair is not ordered. */
+static void prepare(Weighing *weighing)
+{
+    const Order *order = weighing->order;
+    weighing->prepared = true;
+    if (!order->partner)
+        return;
+    weighing->permission = permission_kinds(order);
+    for (guint i = 0; i < order->channels->len; i++) {
+        const Channel *channel = &g_array_index(order->channels, Channel, i);
+        if (channel->topic < MESSAGE_KINDS) {
+            weighing->locks[channel->lock].sent |= channel->sent ? BIT(channel->topic) : 0;
+            weighing->locks[channel->lock].received |= channel->received ? BIT(channel->topic) : 0;
+        }
+    }
+}
+
+static bool shows_both_sides(const Weighing *weighing, uint32_t lock)
+{
+    const LockState *own = &weighing->locks[lock], *unnamed = &weighing->locks[0];
+    unsigned both = (own->sent & own->received) | (unnamed->sent & unnamed->received);
+    return weighing->permission && (both & weighing->permission) == weighing->permission;
+}
+
+/* After a crash or a lease, a lock rightly moves on by time-out, with no message from its holder. */
+static bool may_have_timed_out(Weighing *weighing, const Section *first, const Section *second)
+{
+    const Order *order = weighing->order;
+    const Trace *trace = order->trace;
+    for (; trace->kind_count[EVENT_CRASH] && weighing->crash_cursor < order_position(order, second->enter);
+         weighing->crash_cursor++)
+        if (trace->kind[order_event(order, weighing->crash_cursor)] == EVENT_CRASH)
+            weighing->last_crash = weighing->crash_cursor;
+    bool exited = first->exit != NONE && first->end != NONE && trace->kind[first->exit] != EVENT_LOSE;
+    return weighing->last_crash > order_position(order, first->enter) || (!exited && first->exit != NONE) ||
+           lease_deadline(trace, first->grant, order->options->lease) != NO_VALUE;
+}
+
+static bool surely_concurrent(Weighing *weighing, const Section *first, const Section *second)
+{
+    const Order *order = weighing->order;
+    const Trace *trace = order->trace;
+    Exclusion *check = weighing->check;
+    if (!weighing->prepared)
+        prepare(weighing);
+    if (!shows_both_sides(weighing, trace_lock(trace, first->enter)) || !order->talks[trace->process[first->enter]] ||
+        !order->talks[trace->process[second->enter]] || may_have_timed_out(weighing, first, second))
+        return false;
+    if (!weighing->doubts)
+        weighing->doubts = doubts_new(order, check->reach, weighing->permission);
+    if (!doubts_touch(weighing->doubts, second->enter) && first->held_until == first->end && second == first + 1 &&
+        trace->locks.count == 1 && !order->guessed)
+        return true; /* the sweep was exact */
+    return !reach_exhausted(check->reach) && !doubts_allow_before(weighing->doubts, first->held_until, second->enter) &&
+           !doubts_allow_before(weighing->doubts, second->held_until, first->enter);
+}
+
+static void explain_timing(const Exclusion *check, Finding *finding, const Section *first, const Section *second)
+{
+    const Trace *trace = check->trace;
+    const char *a = holder_name(check, first), *b = holder_name(check, second);
+    int64_t left = trace_time(trace, first->held_until), entered = trace_time(trace, second->enter);
+    int64_t second_left = trace_time(trace, second->held_until);
+    g_autofree char *reason =
+        g_strdup_printf("no message leads from %s's %s to %s's entry", a, first->end == NONE ? "entry" : "exit", b);
+    bool timed = left != NO_VALUE && entered != NO_VALUE && second_left != NO_VALUE;
+    if (timed && entered > left && first->end != NONE) {
+        finding_explain(finding, "They missed each other by %s, by luck: %s.", duration_text(entered - left).text,
+                        reason);
+    } else if (timed && MIN(left, second_left) > MAX(entered, trace_time(trace, first->enter))) {
+        finding_say(finding, "%s and %s were in %s together", a, b, lock_phrase(trace, first->enter).text);
+        finding_explain(finding, "They overlap by %s on the clock, and %s.",
+                        duration_text(MIN(left, second_left) - MAX(entered, trace->time[first->enter])).text, reason);
+    } else {
+        finding_explain(finding, "Nothing keeps them apart: %s.", reason);
+    }
+}
+
+static void weigh_pair(Weighing *weighing, const Section *first, const Section *second)
+{
+    Exclusion *check = weighing->check;
+    const Trace *trace = check->trace;
+    if (!sections_conflict(trace, first, second) || ends_before(check, first, second))
+        return;
+    uint32_t lock = trace_lock(trace, first->enter);
+    weighing->locks[lock].unordered = true;
+    if (!surely_concurrent(weighing, first, second))
+        return;
+
+    bool drafted = check->run->log->drafted;
+    if (!drafted)
+        check->evidence[lock] = EVIDENCE_FAILED;
+    Finding *finding = add_pair(check, ME_CONCURRENT, drafted ? SEVERITY_WARNING : SEVERITY_ERROR, first, second);
+    if (!finding)
+        return;
+    finding_say(finding, "%s and %s could be in %s together", holder_name(check, first), holder_name(check, second),
+                lock_phrase(trace, first->enter).text);
+    explain_timing(check, finding, first, second);
+    if (drafted)
+        finding_explain(finding, "The format is a draft and may have missed a kind of message. If `format draft` shows "
+                                 "them all, save it and pass it with --format.");
+}
+
+/* An exclusive entry must follow every shared section since the last exclusive one; a shared entry, only that one. */
+static void weigh_entry(Weighing *weighing, uint32_t index)
+{
+    const Section *sections = weighing->check->sections, *section = &sections[index];
+    LockState *lock = &weighing->locks[trace_lock(weighing->order->trace, section->enter)];
+    bool shared = section->flags & SECTION_SHARED;
+    if (lock->exclusive != NONE)
+        weigh_pair(weighing, &sections[lock->exclusive], section);
+    for (uint32_t other = lock->shared; !shared && other != NONE; other = weighing->previous_shared[other])
+        weigh_pair(weighing, &sections[other], section);
+    if (shared)
+        weighing->previous_shared[index] = lock->shared;
+    else
+        lock->exclusive = index;
+    lock->shared = shared ? index : NONE;
+}
+
+void weigh_messages(Exclusion *check)
+{
+    const Order *order = check->run->order;
+    const Trace *trace = check->trace;
+    if (!order_has_edges(order) || order->broken)
+        return;
+    check->known = find_known_sections(order);
+    g_autofree LockState *locks = g_new(LockState, trace->locks.count);
+    g_autofree uint32_t *previous_shared = g_new(uint32_t, check->count);
+    Weighing weighing = {check, order, locks, previous_shared};
+    for (uint32_t lock = 0; lock < trace->locks.count; lock++)
+        locks[lock] = (LockState){NONE, NONE};
+    for (uint32_t i = 0; i < check->count; i++)
+        if (section_counts(trace, &check->sections[i]))
+            weigh_entry(&weighing, i);
+    for (uint32_t lock = 0; lock < trace->locks.count; lock++)
+        if (check->evidence[lock] == EVIDENCE_PENDING && !locks[lock].unordered)
+            check->evidence[lock] = EVIDENCE_CAUSAL;
+    doubts_free(weighing.doubts);
+}

@@ -1,0 +1,352 @@
+/* Evidence from the clock, and from the order of lines: one sweep over intervals, on either axis. */
+#include "base/sort.h"
+#include "checkers/exclusion/exclusion.h"
+
+/* A section at its shortest. It has start > stop if it could be a mere instant anywhere between the two. */
+typedef struct Interval {
+    int64_t start, stop;
+} Interval;
+
+typedef struct Holder {
+    Interval interval;
+    uint32_t section; /* or NONE */
+} Holder;
+
+typedef struct LockState {
+    Holder furthest[2]; /* of the sections so far, the exclusive and the shared one that reach furthest */
+    uint32_t unended;   /* a section with no end that no later entry has yet been held against */
+    uint32_t blamed;    /* the holder in the last finding, so that one long hold gives one finding */
+    uint8_t blamed_for; /* Severity */
+    bool off_axis;      /* some section has no place on this axis */
+    bool on_axis;
+} LockState;
+
+typedef struct Sweep {
+    Exclusion *check;
+    const Trace *trace;
+    bool by_line;
+    LockState *locks;
+    int steady; /* whether no process's clock jumps back; -1 until needed */
+} Sweep;
+
+static inline Interval interval_of(const Sweep *sweep, const Section *section)
+{
+    const Trace *trace = sweep->trace;
+    uint32_t last = section->end == NONE ? section->held_until : section->end;
+    if (sweep->by_line)
+        return (Interval){section->enter, last};
+    uint32_t first = trace->flags[section->enter] & FLAG_MAYBE ? last : section->enter;
+    return (Interval){trace->time[first], timing_earliest(trace, last)};
+}
+
+/* A clock that jumps back suggests that runs were appended. */
+static bool clocks_are_steady(Sweep *sweep)
+{
+    const Trace *trace = sweep->trace;
+    if (sweep->steady < 0) {
+        g_autofree uint32_t *last = indexes_new(trace->processes.count);
+        sweep->steady = true;
+        for (uint32_t e = 0; e < trace->count; e++) {
+            uint32_t *previous = &last[trace->process[e]];
+            if (trace->time[e] == NO_VALUE || (trace->kind[e] != EVENT_ENTER && trace->kind[e] != EVENT_EXIT))
+                continue;
+            sweep->steady &= *previous == NONE || trace->time[e] >= trace->time[*previous];
+            *previous = e;
+        }
+    }
+    return sweep->steady;
+}
+
+static bool is_plain(const Section *section)
+{
+    return section->end != NONE && !(section->flags & (SECTION_INFERRED | SECTION_OPENS_INSIDE | SECTION_REENTERED));
+}
+
+static bool draft_could_explain(Sweep *sweep, const Section *first, const Section *second)
+{
+    return sweep->check->run->log->drafted &&
+           (!is_plain(first) || !is_plain(second) || (!sweep->by_line && !clocks_are_steady(sweep)));
+}
+
+/* The finding for this holder, unless it already has one as grave, which then cites this entry too. */
+static Finding *blame(Sweep *sweep, ExclusionCode code, Severity severity, const Section *first, const Section *second)
+{
+    Exclusion *check = sweep->check;
+    LockState *lock = &sweep->locks[trace_lock(sweep->trace, first->enter)];
+    uint32_t holder = (uint32_t)(first - check->sections);
+    bool doubted = severity == SEVERITY_ERROR && draft_could_explain(sweep, first, second);
+    severity = doubted ? SEVERITY_WARNING : severity;
+    if (lock->blamed == holder && lock->blamed_for >= severity) {
+        GPtrArray *findings = check->result->findings;
+        for (guint i = findings->len; i--;) {
+            Finding *finding = g_ptr_array_index(findings, i);
+            if (finding->events[0] == first->enter && finding->severity == severity) {
+                finding_cite(finding, second->enter);
+                break;
+            }
+        }
+        return NULL;
+    }
+    lock->blamed = holder;
+    lock->blamed_for = severity;
+    if (severity == SEVERITY_ERROR && !check->result->evidence)
+        check->result->evidence = code == ME_LINES_OVERLAP ? "line" : "clock";
+    Finding *finding = add_pair(check, code, severity, first, second);
+    if (finding)
+        finding_say(
+            finding,
+            severity == SEVERITY_ERROR ? "%s and %s were in %s together" : "%s and %s may have been in %s together",
+            holder_name(check, first), holder_name(check, second), lock_phrase(sweep->trace, first->enter).text);
+    if (finding && doubted)
+        finding_explain(finding,
+                        "The format is a draft, and a misread line or an unmarked restart would look the same.");
+    return finding;
+}
+
+static void blame_unsure_exit(Sweep *sweep, const Section *first, const Section *second)
+{
+    Finding *finding = blame(sweep, ME_EXIT_UNSURE, SEVERITY_WARNING, first, second);
+    if (!finding)
+        return;
+    finding_cite(finding, first->held_until);
+    finding_explain(finding,
+                    "%s may have handed the lock on and printed its exit afterwards. If it does so, pass --exit late.",
+                    holder_name(sweep->check, first));
+}
+
+static void weigh_by_lines(Sweep *sweep, const Section *first, const Section *second)
+{
+    Exclusion *check = sweep->check;
+    uint32_t last = first->end == NONE ? first->held_until : first->end;
+    if (last < second->enter || MAX(second->held_until, second->end == NONE ? 0 : second->end) < first->enter)
+        return;
+    if (first->held_until < second->enter) {
+        blame_unsure_exit(sweep, first, second);
+        return;
+    }
+    bool sure = check->timing->lines_true;
+    Finding *finding = blame(sweep, ME_LINES_OVERLAP, sure ? SEVERITY_ERROR : SEVERITY_WARNING, first, second);
+    if (finding)
+        finding_explain(finding, "%s's entry is printed inside %s's section%s", holder_name(check, second),
+                        holder_name(check, first),
+                        sure ? ", in a file that is in true order."
+                             : ", but lines can reach a file out of order. If they cannot here, pass --order line.");
+}
+
+static void explain_lease(const Sweep *sweep, Finding *finding, const Section *first, const Section *second)
+{
+    int64_t deadline = lease_deadline(sweep->trace, first->grant, sweep->check->run->options->lease);
+    if (deadline != NO_VALUE && deadline <= sweep->trace->time[second->enter])
+        finding_explain(finding, "%s's lease ran out at %s, and it carried on.", holder_name(sweep->check, first),
+                        time_of_day_text(deadline, trace_digits(sweep->trace, first->grant)).text);
+}
+
+static void blame_within_skew(Sweep *sweep, const Section *first, const Section *second, int64_t shift,
+                              Certainty certainty)
+{
+    const Timing *timing = sweep->check->timing;
+    Finding *finding =
+        blame(sweep, ME_WITHIN_SKEW, certainty == CERTAINTY_NO ? SEVERITY_NOTE : SEVERITY_WARNING, first, second);
+    int64_t tick = timing_tick(timing, first->enter, second->enter);
+    if (!finding)
+        return;
+    if (certainty == CERTAINTY_NO)
+        finding_explain(finding, "A shift of %s would undo the overlap, which the declared skew of %s allows.",
+                        duration_text(shift).text, duration_text(timing->skew).text);
+    else if (timing->skew_declared || shift <= tick)
+        finding_explain(finding,
+                        "A shift of %s would undo the overlap, and times are written only to %s. Finer times, or the "
+                        "messages, would settle it.",
+                        duration_text(shift).text, duration_text(tick).text);
+    else
+        finding_explain(finding,
+                        "A shift of %s would undo the overlap, and clocks can differ by that much. If these lines "
+                        "share one clock, --skew 0 declares it.",
+                        duration_text(shift).text);
+}
+
+/* `first` stops in the very tick in which `second` starts. */
+static void weigh_tie(Sweep *sweep, const Section *first, const Section *second)
+{
+    Exclusion *check = sweep->check;
+    Interval a = interval_of(sweep, first), b = interval_of(sweep, second);
+    if (timing_lines_compare(check->timing, first->held_until, second->enter) && !sweep->trace->earliest) {
+        weigh_by_lines(sweep, first, second);
+        return;
+    }
+    if ((a.start < a.stop && b.start < b.stop) || sweep->trace->earliest)
+        return;
+    Finding *finding = blame(sweep, ME_SAME_TICK, SEVERITY_WARNING, first, second);
+    if (finding)
+        finding_explain(finding,
+                        "One of the sections begins and ends within a tick of %s that the other shares. Finer times, "
+                        "or the messages, would settle it.",
+                        duration_text(timing_tick(check->timing, first->enter, second->enter)).text);
+}
+
+static void weigh_by_clock(Sweep *sweep, const Section *first, const Section *second)
+{
+    Exclusion *check = sweep->check;
+    const Trace *trace = sweep->trace;
+    Interval a = interval_of(sweep, first), b = interval_of(sweep, second);
+    int64_t shift = MIN(a.stop - b.start, b.stop - a.start);
+    if (shift <= 0) {
+        if (shift == 0)
+            weigh_tie(sweep, a.stop == b.start ? first : second, a.stop == b.start ? second : first);
+        return;
+    }
+    int64_t sure_shift =
+        MIN(timing_earliest(trace, first->held_until) - b.start, timing_earliest(trace, second->held_until) - a.start);
+    Certainty certainty = timing_judge(check->timing, shift, first->enter, second->enter);
+    if (timing_judge(check->timing, sure_shift, first->enter, second->enter) == CERTAINTY_SURELY) {
+        Finding *finding = blame(sweep, ME_OVERLAP, SEVERITY_ERROR, first, second);
+        if (!finding)
+            return;
+        finding_explain(finding, "%s entered %s before %s %s, which no difference between the clocks explains.",
+                        holder_name(check, second), duration_text(a.stop - b.start).text, holder_name(check, first),
+                        first->end == NONE ? "last acted as the holder" : "left");
+        explain_lease(sweep, finding, first, second);
+    } else if (check->timing->lines_true && timing_lines_compare(check->timing, first->held_until, second->enter)) {
+        weigh_by_lines(sweep, first, second);
+    } else if (certainty == CERTAINTY_SURELY) {
+        blame_unsure_exit(sweep, first, second);
+    } else {
+        blame_within_skew(sweep, first, second, shift, certainty);
+    }
+}
+
+G_GNUC_NO_INLINE static void weigh_overlap(Sweep *sweep, const Section *first, const Section *second)
+{
+    if (ends_before(sweep->check, first, second) || ends_before(sweep->check, second, first))
+        return;
+    (sweep->by_line ? weigh_by_lines : weigh_by_clock)(sweep, first, second);
+}
+
+/* A crash and a split brain print the same lines. */
+G_GNUC_NO_INLINE static void weigh_unended(Sweep *sweep, const Section *first, const Section *second)
+{
+    Exclusion *check = sweep->check;
+    const Trace *trace = sweep->trace;
+    int64_t deadline = lease_deadline(trace, first->grant, check->run->options->lease);
+    int64_t entered = trace_time(trace, second->enter);
+    bool leased = deadline != NO_VALUE && entered != NO_VALUE;
+    int64_t allowance = check->timing->skew_declared ? check->timing->skew : 0;
+    if (leased && deadline - allowance < entered + timing_tick(check->timing, first->enter, second->enter))
+        return;
+    if (first->exit != NONE && (trace->kind[first->exit] != EVENT_STOP ||
+                                timing_before(check->timing, second->enter, first->exit) != CERTAINTY_SURELY))
+        return;
+    Finding *finding = blame(sweep, ME_NO_END, SEVERITY_WARNING, first, second);
+    if (!finding)
+        return;
+    const char *holder = holder_name(check, first);
+    finding_say(finding, "%s entered %s, and %s is not shown to have left", holder_name(check, second),
+                lock_phrase(trace, first->enter).text, holder);
+    if (leased)
+        finding_explain(finding, "%s's lease had %s left.", holder, duration_text(deadline - entered).text);
+    finding_explain(finding,
+                    "%s may have crashed, its exit line may be lost, or both may have held the lock. An exit, crash or "
+                    "restart line from %s would settle it one way%s, and any later use of the lock the other.",
+                    holder, holder, leased ? "" : ", as would a --lease that had run out");
+}
+
+static inline void take_section(Sweep *sweep, LockState *lock, uint32_t index, Interval interval)
+{
+    Exclusion *check = sweep->check;
+    const Section *section = &check->sections[index];
+    bool shared = section->flags & SECTION_SHARED;
+    for (int mode = 0; mode < 2 - shared; mode++) {
+        const Holder *holder = &lock->furthest[mode];
+        if (holder->section == NONE)
+            continue;
+        int64_t gap = interval.start - holder->interval.stop;
+        if (G_LIKELY(gap > 0 && gap >= check->smallest_gap) ||
+            !sections_conflict(sweep->trace, &check->sections[holder->section], section))
+            continue;
+        if (gap <= 0)
+            weigh_overlap(sweep, &check->sections[holder->section], section);
+        if (gap >= 0 && !sweep->by_line)
+            check->smallest_gap = MIN(check->smallest_gap, gap);
+    }
+    if (G_UNLIKELY(lock->unended != NONE)) {
+        const Section *unended = &check->sections[lock->unended];
+        if (sections_conflict(sweep->trace, unended, section))
+            weigh_unended(sweep, unended, section);
+        if (!(unended->flags & section->flags & SECTION_SHARED))
+            lock->unended = NONE;
+    }
+    if (G_UNLIKELY(section->end == NONE))
+        lock->unended = index;
+    Holder *own = &lock->furthest[shared];
+    if (own->section == NONE || interval.stop >= own->interval.stop)
+        *own = (Holder){interval, index};
+}
+
+/* The sections that are still to be weighed and have a place on the axis, by their start. */
+static uint32_t line_up(Sweep *sweep, uint32_t *indexes)
+{
+    Exclusion *check = sweep->check;
+    const Trace *trace = sweep->trace;
+    uint32_t count = 0;
+    bool rising = true;
+    int64_t latest = NO_VALUE;
+    for (uint32_t i = 0; i < check->count; i++) {
+        const Section *section = &check->sections[i];
+        uint32_t id = trace_lock(trace, section->enter);
+        LockState *lock = &sweep->locks[id];
+        if (check->evidence[id] != EVIDENCE_PENDING || !section_counts(trace, section))
+            continue;
+        Interval interval = interval_of(sweep, section);
+        bool placed = interval.start != NO_VALUE && interval.stop != NO_VALUE &&
+                      (sweep->by_line || trace->time[section->held_until] != NO_VALUE);
+        if (sweep->by_line) {
+            lock->blamed = lock->on_axis ? lock->blamed : section->enter; /* here: the lock's first line */
+            placed = timing_lines_compare(check->timing, lock->blamed, section->held_until);
+        }
+        lock->on_axis |= placed;
+        lock->off_axis |= !placed;
+        indexes[count] = i;
+        count += placed;
+        rising &= !placed || interval.start >= latest;
+        latest = placed ? interval.start : latest;
+    }
+    if (!rising) {
+        g_autofree int64_t *starts = g_new(int64_t, check->count);
+        for (uint32_t i = 0; i < count; i++)
+            starts[indexes[i]] = interval_of(sweep, &check->sections[indexes[i]]).start;
+        sort_by_key(indexes, count, starts);
+    }
+    return count;
+}
+
+static void sweep_axis(Exclusion *check, bool by_line)
+{
+    const Trace *trace = check->trace;
+    if (!memchr(check->evidence, EVIDENCE_PENDING, trace->locks.count))
+        return;
+    g_autofree LockState *locks = g_new0(LockState, trace->locks.count);
+    g_autofree uint32_t *indexes = g_new(uint32_t, check->count + 1);
+    Sweep sweep = {check, trace, by_line, locks, -1};
+    uint32_t count = line_up(&sweep, indexes);
+    for (uint32_t id = 0; id < trace->locks.count; id++)
+        locks[id].furthest[0].section = locks[id].furthest[1].section = locks[id].unended = locks[id].blamed = NONE;
+
+    for (uint32_t i = 0; i < count; i++) {
+        const Section *section = &check->sections[indexes[i]];
+        take_section(&sweep, &locks[trace_lock(trace, section->enter)], indexes[i], interval_of(&sweep, section));
+    }
+    for (uint32_t id = 0; id < trace->locks.count; id++)
+        if (locks[id].on_axis && (!locks[id].off_axis || locks[id].blamed_for > SEVERITY_NOTE))
+            check->evidence[id] = by_line ? EVIDENCE_LINE : EVIDENCE_CLOCK;
+}
+
+void weigh_clock(Exclusion *check)
+{
+    if (check->trace->time)
+        sweep_axis(check, false);
+}
+
+void weigh_lines(Exclusion *check)
+{
+    sweep_axis(check, true);
+}

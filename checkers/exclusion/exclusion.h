@@ -1,0 +1,69 @@
+/* What the parts of the mutual-exclusion check share: one file weighs messages, and one the clock and the lines. */
+#pragma once
+
+#include "checkers/checker.h"
+#include "order/reach.h"
+#include "order/timing.h"
+
+typedef enum ExclusionCode {
+    ME_CONCURRENT,
+    ME_OVERLAP,
+    ME_LINES_OVERLAP,
+    ME_WITHIN_SKEW,
+    ME_SAME_TICK,
+    ME_NO_END,
+    ME_NO_EVIDENCE,
+    ME_EXIT_UNSURE,
+} ExclusionCode;
+
+/* What settles one lock, from the strongest to the weakest. */
+typedef enum Evidence {
+    EVIDENCE_ALONE, /* no two processes ever needed to exclude each other */
+    EVIDENCE_CAUSAL,
+    EVIDENCE_CLOCK,
+    EVIDENCE_LINE,
+    EVIDENCE_PENDING, /* nothing so far */
+    EVIDENCE_FAILED,
+} Evidence;
+
+typedef struct Exclusion {
+    const Run *run;
+    const Trace *trace;
+    const Section *sections;
+    uint32_t count;
+    CheckResult *result;
+    Timing *timing;
+    Reach *reach;
+    uint8_t *evidence;    /* Evidence, by lock */
+    uint32_t *known;      /* from find_known_sections; NULL with no messages */
+    int64_t smallest_gap; /* between sections that the clock orders; or INT64_MAX */
+} Exclusion;
+
+/* Each weighs the locks that are pending, and settles those that it can. */
+void weigh_messages(Exclusion *check);
+void weigh_clock(Exclusion *check);
+void weigh_lines(Exclusion *check);
+
+/* Adds a finding that cites both sections, or returns NULL as result_add does. */
+Finding *add_pair(Exclusion *check, ExclusionCode code, Severity severity, const Section *first, const Section *second);
+
+/* Whether the messages put the end of one section before the entry of the other, as far as can be afforded to ask. */
+bool ends_before(Exclusion *check, const Section *first, const Section *second);
+
+static inline const char *holder_name(const Exclusion *check, const Section *section)
+{
+    return trace_process_name(check->trace, section->enter);
+}
+
+/* A section that may never have begun, or that is only an exit at the start of a log, holds nothing for sure. */
+static inline bool section_counts(const Trace *trace, const Section *section)
+{
+    if (trace->flags[section->enter] & FLAG_MAYBE)
+        return section->end != NONE && !(trace->flags[section->end] & FLAG_MAYBE);
+    return section->enter != section->end;
+}
+
+static inline bool sections_conflict(const Trace *trace, const Section *a, const Section *b)
+{
+    return trace->process[a->enter] != trace->process[b->enter] && !(a->flags & b->flags & SECTION_SHARED);
+}
