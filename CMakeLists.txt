@@ -33,10 +33,7 @@ embed_files(${PROJECT_BINARY_DIR}/embedded_files.c ${embedded})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp checkers/*.c)
 list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.c$")
-add_library(core STATIC ${sources} ${PROJECT_BINARY_DIR}/embedded_files.c)
-foreach(name mutual_exclusion queue_consistency message_bounds starvation_freedom protocol clocks leases well_formed)
-  target_link_options(core PUBLIC -Wl,--undefined=checker_${name})
-endforeach()
+add_library(core OBJECT ${sources} ${PROJECT_BINARY_DIR}/embedded_files.c)
 target_include_directories(core PUBLIC src .)
 # GLib is held to the version in Ubuntu 22.04, which autograders run.
 target_compile_definitions(core PUBLIC _GNU_SOURCE PCRE2_CODE_UNIT_WIDTH=8 LOCKTRACE_VERSION="${PROJECT_VERSION}"

@@ -6,7 +6,7 @@ enum {
     JOBS_LIMIT = 256
 };
 
-const char *const algorithm_names[ALGORITHMS] = {
+const char *const algorithm_names[ALGORITHMS + 1] = {
     NULL,         "lamport", "ricart-agrawala", "roucairol-carvalho", "coordinator", "suzuki-kasami", "neilsen-mizuno",
     "token-ring", "raymond", "maekawa"};
 
@@ -46,11 +46,6 @@ static bool choose(const char *const *names, int count, int *field, const char *
         g_string_append_printf(known, "%s%s", i == 1 ? "" : i + 1 == count ? " or " : ", ", names[i]);
     }
     return error_set(error, "takes %s", known->str);
-}
-
-static bool parse_algorithm(G_GNUC_UNUSED const OptionSpec *spec, void *field, const char *value, GError **error)
-{
-    return choose(algorithm_names, ALGORITHMS, field, value, error);
 }
 
 static bool parse_choice(const OptionSpec *spec, void *field, const char *value, GError **error)
@@ -93,7 +88,8 @@ static bool parse_jobs(G_GNUC_UNUSED const OptionSpec *spec, void *field, const 
 const OptionSpec option_specs[] = {
     {"format", "NAME|FILE", "Read the logs with this built-in format or format file", false, false, parse_text,
      FIELD(format)},
-    {"algorithm", "NAME", "Hold the run to this algorithm", true, false, parse_algorithm, FIELD(algorithm)},
+    {"algorithm", "NAME", "Hold the run to this algorithm", true, false, parse_choice, FIELD(algorithm),
+     algorithm_names},
     {"ending", "complete|cut", "The run finished, or the log stops before it did", true, false, parse_choice,
      FIELD(ending), CHOICES("complete", "cut")},
     {"order", "line", "Each file's lines are in true order", true, false, parse_choice, FIELD(line_order),

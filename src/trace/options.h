@@ -18,8 +18,8 @@ typedef enum Algorithm {
     ALGORITHMS,
 } Algorithm;
 
-/* The name of ALGORITHM_NONE is NULL. */
-extern const char *const algorithm_names[ALGORITHMS];
+/* The name of ALGORITHM_NONE is NULL, and a NULL ends the list. */
+extern const char *const algorithm_names[ALGORITHMS + 1];
 
 typedef enum Ending {
     ENDING_UNKNOWN,
