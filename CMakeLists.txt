@@ -33,7 +33,13 @@ embed_files(${PROJECT_BINARY_DIR}/embedded_files.c ${embedded})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp checkers/*.c)
 list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.c$")
-add_library(core OBJECT ${sources} ${PROJECT_BINARY_DIR}/embedded_files.c)
+add_library(core STATIC ${sources} ${PROJECT_BINARY_DIR}/embedded_files.c)
+foreach(source IN LISTS sources)
+  file(STRINGS ${source} defined REGEX "^const Checker checker_")
+  if(defined MATCHES "(checker_[a-z_]+)")
+    target_link_options(core PUBLIC -Wl,--undefined=${CMAKE_MATCH_1})
+  endif()
+endforeach()
 target_include_directories(core PUBLIC src .)
 # GLib is held to the version in Ubuntu 22.04, which autograders run.
 target_compile_definitions(core PUBLIC _GNU_SOURCE PCRE2_CODE_UNIT_WIDTH=8 LOCKTRACE_VERSION="${PROJECT_VERSION}"
