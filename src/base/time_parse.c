@@ -2,22 +2,26 @@
 
 #define NOT_A_COUNT (-2)
 
+/* The last time that was read in full. Whatever the spelling, a text that differs from it only in the digits of its
+ * seconds lies in the same minute:
+ *
+ *     2027-01-02T10:00:03.120+03:00
+ *     |---- before ---|      |after|
+ */
+typedef struct Minute {
+    bool known;
+    char before[48], after[24];
+    size_t before_length, after_length;
+    char mark;        /* that led the fraction, or NUL */
+    ParsedTime start; /* second 0 */
+} Minute;
+
 struct TimeParser {
     char *pattern; /* NULL for counts and for the common spellings */
     int decimals;  /* of a count's unit; UNIT_BY_MAGNITUDE for the common spellings; or NOT_A_COUNT */
     DateOrder order;
     DateEvidence evidence;
-    struct {
-        char text[64];
-        size_t length; /* 0 if there is none */
-        TimeFields fields;
-        const char *rest; /* of the pattern */
-    } head;
-    struct {
-        WrittenDate written;
-        bool unordered, year_leads, ambiguous;
-        uint32_t julian; /* 0 if there is none */
-    } date;
+    Minute minute;
 };
 
 static int decimals_of(const char *pattern)
@@ -53,7 +57,7 @@ void time_parser_free(TimeParser *parser)
 void time_parser_set_order(TimeParser *parser, DateOrder order)
 {
     parser->order = order;
-    parser->date.julian = 0;
+    parser->minute.known = false;
 }
 
 static void widen_range(DateEvidence *evidence, DateOrder order, uint32_t julian)
@@ -77,7 +81,7 @@ void time_parser_gather(const TimeParser *parser, DateEvidence *evidence)
 }
 
 /* Reads a date such as 1/2/27 in the parser's order, or else in the first in which it exists. */
-static uint32_t order_date(TimeParser *parser, const TimeFields *fields)
+static uint32_t order_date(TimeParser *parser, const TimeFields *fields, bool *ambiguous)
 {
     uint32_t readings[DATE_ORDERS];
     for (DateOrder order = 0; order < DATE_ORDERS; order++)
@@ -88,11 +92,11 @@ static uint32_t order_date(TimeParser *parser, const TimeFields *fields)
     if (julian == 0)
         return 0;
     for (DateOrder order = 0; order < DATE_ORDERS; order++) {
-        parser->date.ambiguous |= readings[order] && readings[order] != julian;
+        *ambiguous |= readings[order] && readings[order] != julian;
         parser->evidence.orders[order].refuted |= readings[order] == 0;
         widen_range(&parser->evidence, order, readings[order]);
     }
-    parser->evidence.ambiguous |= parser->date.ambiguous;
+    parser->evidence.ambiguous |= *ambiguous;
     parser->evidence.twelve_hours |= fields->meridiem != HOURS_24;
     return julian;
 }
@@ -102,20 +106,12 @@ static int field_or(int field, int otherwise)
     return field == ABSENT ? otherwise : field;
 }
 
-static uint32_t day_of(TimeParser *parser, const TimeFields *fields)
+static uint32_t day_of(TimeParser *parser, const TimeFields *fields, bool *ambiguous)
 {
+    if (fields->unordered)
+        return order_date(parser, fields, ambiguous);
     WrittenDate date = fields->date;
-    if (parser->date.julian && memcmp(&parser->date.written, &date, sizeof date) == 0 &&
-        parser->date.unordered == fields->unordered && parser->date.year_leads == fields->year_leads)
-        return parser->date.julian;
-    parser->date.written = date;
-    parser->date.unordered = fields->unordered;
-    parser->date.year_leads = fields->year_leads;
-    parser->date.ambiguous = false;
-    parser->date.julian = fields->unordered ? order_date(parser, fields)
-                                            : julian_day(field_or(date.year, UNKNOWN_YEAR), field_or(date.month, 1),
-                                                         field_or(date.day, 1));
-    return parser->date.julian;
+    return julian_day(field_or(date.year, UNKNOWN_YEAR), field_or(date.month, 1), field_or(date.day, 1));
 }
 
 static TimeGap gap_of(const TimeFields *fields)
@@ -133,51 +129,68 @@ static bool time_of_fields(TimeParser *parser, const TimeFields *fields, ParsedT
     int hour = field_or(fields->hour, 0);
     if (fields->meridiem != HOURS_24 && hour <= 12)
         hour = hour % 12 + (fields->meridiem == HOURS_PM ? 12 : 0);
-    int64_t day = day_of(parser, fields);
+    bool ambiguous = false;
+    int64_t day = day_of(parser, fields, &ambiguous);
     if (day == 0 || hour > 23 || fields->minute > 59 || fields->second > 60)
         return false;
     int64_t seconds = (day - JULIAN_1970) * 86400 + hour * 3600 + fields->minute * 60 + fields->second - fields->offset;
-    if (ABS(seconds) >= TIME_LIMIT / SECOND)
+    /* The whole minute must lie within the limit, since the rest of it is not checked. */
+    if (ABS(seconds - fields->second) + 61 > TIME_LIMIT / SECOND)
         return false;
     *parsed = (ParsedTime){.time = seconds * SECOND + fields->nanosecond,
                            .digits = fields->digits,
                            .gap = gap_of(fields),
                            .local = !fields->zoned,
-                           .ambiguous = parser->date.ambiguous};
+                           .ambiguous = ambiguous};
     return true;
 }
 
-static bool scan_tail(const TimeParser *parser, Scan *scan, TimeFields *fields)
+static char fraction_mark(const TimeFields *fields)
 {
-    return parser->pattern ? scan_pattern_tail(scan, parser->head.rest, fields) : scan_common_tail(scan, fields);
+    return fields->digits ? fields->seconds_at[2] : '\0';
 }
 
-static bool resume_after_head(const TimeParser *parser, Scan *scan, TimeFields *fields)
+/* Only seconds of two digits: a change of width could change how the rest is read. */
+static inline bool scan_padded_seconds(Scan *scan, TimeFields *fields)
 {
-    size_t length = parser->head.length;
-    if (length == 0 || !scan_sees_digit(scan, length) || memcmp(scan->at, parser->head.text, length) != 0)
+    return scan_sees_digit(scan, 1) && scan_seconds_and_fraction(scan, fields) && fields->second <= 60;
+}
+
+static void remember_minute(Minute *minute, Text text, const TimeFields *fields, const ParsedTime *parsed)
+{
+    if (!fields->seconds_at)
+        return;
+    Scan scan = {fields->seconds_at, text.data + text.length};
+    TimeFields again = {0};
+    /* A pattern may have put the fraction elsewhere, or read those digits as another field. */
+    if (!scan_padded_seconds(&scan, &again) || again.digits != fields->digits || again.nanosecond != fields->nanosecond)
+        return;
+    size_t before = fields->seconds_at - text.data, after = scan.end - scan.at;
+    if (before > sizeof minute->before || after > sizeof minute->after)
+        return;
+    *minute = (Minute){
+        .known = true, .before_length = before, .after_length = after, .mark = fraction_mark(&again), .start = *parsed};
+    minute->start.time -= again.second * SECOND + again.nanosecond;
+    memcpy(minute->before, text.data, before);
+    memcpy(minute->after, scan.at, after);
+}
+
+static bool read_within_minute(const Minute *minute, Text text, ParsedTime *parsed)
+{
+    if (!minute->known || text.length < minute->before_length + minute->after_length ||
+        memcmp(text.data, minute->before, minute->before_length) != 0)
         return false;
-    *fields = parser->head.fields;
-    Scan tail = {scan->at + length, scan->end};
-    if (!scan_tail(parser, &tail, fields))
+    Scan scan = {text.data + minute->before_length, text.data + text.length - minute->after_length};
+    TimeFields fields = {0};
+    if (!scan_padded_seconds(&scan, &fields) || scan.at != scan.end || fraction_mark(&fields) != minute->mark)
         return false;
-    *scan = tail;
+    for (size_t i = 0; i < minute->after_length; i++)
+        if (scan.at[i] != minute->after[i])
+            return false;
+    *parsed = minute->start;
+    parsed->time += fields.second * SECOND + fields.nanosecond;
+    parsed->digits = fields.digits;
     return true;
-}
-
-static TimeHead scan_head(TimeParser *parser, Scan *scan, TimeFields *fields)
-{
-    const char *start = scan->at, *rest = parser->pattern;
-    *fields = NO_TIME_FIELDS;
-    TimeHead head = rest ? scan_pattern_head(scan, &rest, fields) : scan_common_head(scan, fields);
-    if (head == HEAD_FOUND) {
-        size_t length = scan->at - start;
-        parser->head.length = length <= sizeof parser->head.text ? length : 0;
-        memcpy(parser->head.text, start, parser->head.length);
-        parser->head.fields = *fields;
-        parser->head.rest = rest;
-    }
-    return head;
 }
 
 /* Whether a number that ends here is only the start of a date, a time or an address. */
@@ -187,24 +200,27 @@ static bool number_goes_on(const Scan *scan)
     return next && strchr("-/:.T", next) && g_ascii_isalnum(scan_peek(scan, 1));
 }
 
+/* Kept out of line so that the common case does not pay for its stack frame. */
+static G_GNUC_NO_INLINE size_t read_in_full(TimeParser *parser, Text text, ParsedTime *parsed)
+{
+    Scan scan = {text.data, text.data + text.length}, count = scan;
+    bool counted = !parser->pattern && scan_count(&count, parser->decimals, parsed);
+    if (parser->decimals >= 0 || (counted && count.at == count.end))
+        return count.at - text.data;
+
+    TimeFields fields = NO_TIME_FIELDS;
+    if (!(parser->pattern ? scan_pattern(&scan, parser->pattern, &fields) : scan_common_spelling(&scan, &fields)))
+        return counted && !number_goes_on(&count) ? count.at - text.data : 0;
+    if (!time_of_fields(parser, &fields, parsed))
+        return 0;
+    if (scan.at == scan.end)
+        remember_minute(&parser->minute, text, &fields, parsed);
+    return scan.at - text.data;
+}
+
 size_t time_parse(TimeParser *parser, Text text, ParsedTime *parsed)
 {
     if (text.length == 0)
         return 0;
-    Scan scan = {text.data, text.data + text.length}, count = scan;
-    if (parser->decimals >= 0)
-        return scan_count(&count, parser->decimals, parsed) ? count.at - text.data : 0;
-
-    TimeFields fields;
-    if (!resume_after_head(parser, &scan, &fields)) {
-        bool counted = !parser->pattern && scan_count(&count, UNIT_BY_MAGNITUDE, parsed);
-        if (counted && count.at == count.end)
-            return text.length;
-        TimeHead head = scan_head(parser, &scan, &fields);
-        if (head == HEAD_NONE)
-            return counted && !number_goes_on(&count) ? count.at - text.data : 0;
-        if (head == HEAD_FOUND && !scan_tail(parser, &scan, &fields))
-            return 0;
-    }
-    return time_of_fields(parser, &fields, parsed) ? scan.at - text.data : 0;
+    return read_within_minute(&parser->minute, text, parsed) ? text.length : read_in_full(parser, text, parsed);
 }

@@ -45,7 +45,8 @@ typedef struct TimeParser TimeParser;
 TimeParser *time_parser_new(const char *pattern);
 void time_parser_free(TimeParser *parser);
 
-/* Reads the time at the start of the text and returns the bytes that it took, or 0 if there is none. */
+/* Reads the time at the start of the text and returns the bytes that it took, or 0 if there is none. It is
+ * quickest when the text holds nothing else. */
 size_t time_parse(TimeParser *parser, Text text, ParsedTime *parsed);
 
 /* No one line settles the order of 1/2/2027, so a caller reads the whole log, gathers every parser's evidence into one

@@ -1,5 +1,5 @@
 /* Times read by a strptime pattern. The pattern is walked here, a conversion at a time, because strptime knows no
- * fractions, drops zone names, reads words in the user's language, and cannot resume at the seconds. */
+ * fractions, drops zone names, and reads words in the user's language. */
 #include "base/time_scan.h"
 
 #include <time.h>
@@ -72,8 +72,7 @@ static bool scan_conversion(Scan *scan, char conversion, char before, TimeFields
 {
     switch (conversion) {
     case 'S':
-        fields->second = scan_number(scan, 1, 2);
-        return fields->second != ABSENT;
+        return scan_seconds(scan, fields);
     case 'f':
         return scan_fraction(scan, before == ':', fields);
     case 'z':
@@ -98,10 +97,9 @@ static bool scan_conversion(Scan *scan, char conversion, char before, TimeFields
     }
 }
 
-/* Matches the pattern up to `end`. */
-static bool scan_pattern(Scan *scan, const char *pattern, const char *end, TimeFields *fields)
+bool scan_pattern(Scan *scan, const char *pattern, TimeFields *fields)
 {
-    for (char before = '\0'; pattern != end && *pattern; before = *pattern++) {
+    for (char before = '\0'; *pattern; before = *pattern++) {
         if (*pattern == '%' && pattern[1]) {
             if (!scan_conversion(scan, *++pattern, before, fields))
                 return false;
@@ -115,33 +113,4 @@ static bool scan_pattern(Scan *scan, const char *pattern, const char *end, TimeF
         }
     }
     return true;
-}
-
-static const char *find_seconds(const char *pattern)
-{
-    for (; *pattern; pattern++)
-        if (*pattern == '%' && pattern[1] && *++pattern == 'S')
-            return pattern - 1;
-    return NULL;
-}
-
-TimeHead scan_pattern_head(Scan *scan, const char **pattern, TimeFields *fields)
-{
-    const char *start = scan->at;
-    const char *seconds = find_seconds(*pattern);
-    if (!scan_pattern(scan, *pattern, seconds, fields))
-        return HEAD_NONE;
-    if (!seconds)
-        return HEAD_WHOLE;
-    *pattern = seconds;
-    /* The head ends where the seconds' digits begin, so a number before them ended at a mark or at its full width. */
-    if (scan->at > start && scan_sees_digit(scan, 0))
-        return HEAD_FOUND;
-    scan_spaces(scan);
-    return scan_pattern_tail(scan, seconds, fields) ? HEAD_WHOLE : HEAD_NONE;
-}
-
-bool scan_pattern_tail(Scan *scan, const char *pattern, TimeFields *fields)
-{
-    return scan_pattern(scan, pattern, NULL, fields);
 }

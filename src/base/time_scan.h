@@ -1,10 +1,4 @@
-/* What the time_parse files share: a cursor over a time's text, and the fields read from it so far.
- *
- *     2027-01-02T10:00:03.120+03:00
- *     |---- head -----|-- tail ---|
- *
- * A log's head changes once a minute. So a spelling is read in two steps, and the parser keeps the fields of the last
- * head and takes only the second step while the head's text stays the same. */
+/* What the time_parse files share: a cursor over a time's text, and the fields read from it so far. */
 #pragma once
 
 #include "base/time_parse.h"
@@ -28,6 +22,7 @@ typedef struct WrittenDate {
 } WrittenDate;
 
 typedef struct TimeFields {
+    const char *seconds_at; /* where the seconds were written, or NULL */
     WrittenDate date;
     int32_t nanosecond;
     int32_t offset; /* seconds east of UTC */
@@ -60,12 +55,27 @@ static inline bool scan_byte(Scan *scan, char byte)
     return found;
 }
 
+/* The value of the next four bytes, or ABSENT unless all are digits. */
+static inline int four_digits(const char *bytes)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    word = GUINT32_FROM_LE(word) ^ 0x30303030;
+    /* A byte above 9 has its top bit set already, or gets it from adding 0x76. */
+    if ((word | (word + 0x76767676)) & 0x80808080)
+        return ABSENT;
+    uint32_t pairs = (word * 10 + (word >> 8)) & 0x00ff00ff;
+    return (int)((pairs & 0xff) * 100 + (pairs >> 16));
+}
+
 /* Appends up to `most` digits to the value, and returns how many there were. */
 static inline int scan_digits(Scan *scan, int most, uint64_t *value)
 {
     const char *start = scan->at, *at = start;
     const char *end = start + MIN(scan->end - start, most);
     uint64_t sum = *value;
+    for (int four; end - at >= 4 && (four = four_digits(at)) != ABSENT; at += 4)
+        sum = sum * 10000 + four;
     for (; at < end && (unsigned)(*at - '0') <= 9; at++)
         sum = sum * 10 + (unsigned)(*at - '0');
     *value = sum;
@@ -103,6 +113,20 @@ static inline bool scan_fraction(Scan *scan, bool after_colon, TimeFields *field
     return count > 0;
 }
 
+static inline bool scan_seconds(Scan *scan, TimeFields *fields)
+{
+    fields->seconds_at = scan->at;
+    fields->second = scan_number(scan, 1, 2);
+    return fields->second != ABSENT;
+}
+
+static inline bool scan_seconds_and_fraction(Scan *scan, TimeFields *fields)
+{
+    if (!scan_seconds(scan, fields) || scan_sees_digit(scan, 0))
+        return false;
+    return !scan_sees_fraction(scan) || scan_fraction(scan, *scan->at++ == ':', fields);
+}
+
 /* As POSIX reads %y. */
 static inline int year_with_century(int year)
 {
@@ -120,20 +144,12 @@ bool scan_zone(Scan *scan, TimeFields *fields);
 #define UNIT_BY_MAGNITUDE (-1)
 bool scan_count(Scan *scan, int decimals, ParsedTime *parsed);
 
-typedef enum TimeHead {
-    HEAD_NONE,
-    HEAD_FOUND, /* the cursor is at the seconds */
-    HEAD_WHOLE, /* there is no tail: this was the whole time */
-} TimeHead;
-
 /* time_spelling.c */
-TimeHead scan_common_head(Scan *scan, TimeFields *fields);
-bool scan_common_tail(Scan *scan, TimeFields *fields);
+bool scan_common_spelling(Scan *scan, TimeFields *fields);
 
-/* time_pattern.c. The head moves `pattern` on to where the tail starts. The caller frees an expanded pattern. */
+/* time_pattern.c. A pattern is expanded before use, and the caller frees it. */
 char *time_pattern_expand(const char *pattern);
-TimeHead scan_pattern_head(Scan *scan, const char **pattern, TimeFields *fields);
-bool scan_pattern_tail(Scan *scan, const char *pattern, TimeFields *fields);
+bool scan_pattern(Scan *scan, const char *pattern, TimeFields *fields);
 
 /* time_calendar.c. Days are GDate's Julian days, in which 0 is no date. */
 #define JULIAN_1970 719163

@@ -156,8 +156,6 @@ static bool scan_trailing_year(Scan *scan, TimeFields *fields)
 
 static void scan_suffixes(Scan *scan, TimeFields *fields)
 {
-    if (scan->at == scan->end)
-        return;
     /* A Z after a space is more likely a process than a zone. */
     if (!scan_zone(scan, fields)) {
         scan_spaced(scan, scan_meridiem, fields);
@@ -171,37 +169,24 @@ static void scan_suffixes(Scan *scan, TimeFields *fields)
         scan_spaced(scan, scan_trailing_year, fields);
 }
 
-TimeHead scan_common_head(Scan *scan, TimeFields *fields)
+bool scan_common_spelling(Scan *scan, TimeFields *fields)
 {
     int count = digits_ahead(scan);
     bool dated = count == 0 || count > 2 || scan_peek(scan, count) != ':';
     if (dated) {
         if (!scan_date(scan, fields))
-            return HEAD_NONE;
+            return false;
         bool marked = scan_one_of(scan, "Tt_:,-");
         if (!scan_spaces(scan) && !marked && count != 14)
-            return HEAD_NONE;
+            return false;
     }
     bool packed = (count == 8 || count == 14) && digits_ahead(scan) == 6;
     if (!scan_small(scan, &fields->hour) || !(packed || scan_byte(scan, ':')) || !scan_small(scan, &fields->minute))
-        return HEAD_NONE;
-    if (packed || (scan_sees_digit(scan, 1) && scan_byte(scan, ':')))
-        return HEAD_FOUND;
-    if (scan_sees_digit(scan, 0))
-        return HEAD_NONE;
+        return false;
+    bool seconds = packed || (scan_sees_digit(scan, 1) && scan_byte(scan, ':'));
+    if (seconds ? !scan_seconds_and_fraction(scan, fields) : scan_sees_digit(scan, 0))
+        return false;
     scan_suffixes(scan, fields);
     /* A bare 10:00 may as well be minutes and seconds. */
-    return dated || fields->meridiem != HOURS_24 ? HEAD_WHOLE : HEAD_NONE;
-}
-
-bool scan_common_tail(Scan *scan, TimeFields *fields)
-{
-    bool packed = scan->at[-1] != ':';
-    fields->second = scan_number(scan, packed ? 2 : 1, 2);
-    if (fields->second == ABSENT || scan_sees_digit(scan, 0))
-        return false;
-    if (scan_sees_fraction(scan))
-        scan_fraction(scan, *scan->at++ == ':', fields);
-    scan_suffixes(scan, fields);
-    return true;
+    return seconds || dated || fields->meridiem != HOURS_24;
 }
