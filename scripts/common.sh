@@ -70,11 +70,12 @@ build() {
     mkdir -p "$directory" || exit 2
     (
         # Two builds at once would spoil each other's files.
+        exec 9<"$directory"
         if command -v flock >/dev/null; then flock 9; fi
         configure "$directory" "$@" &&
             cmake --build "$directory" --target "$target" --parallel "$cores" </dev/null |
             while IFS= read -r line; do [[ $line =~ $idle ]] || echo "$line"; done
-    ) 9<"$directory" >&2 || exit 2
+    ) >&2 || exit 2
 }
 
 # run_tests DIRECTORY [CTEST_OPTION...]
