@@ -116,7 +116,7 @@ static bool surely_concurrent(Weighing *weighing, const Section *first, const Se
         !order->talks[trace->process[second->enter]] || may_have_timed_out(weighing, first, second))
         return false;
     if (!weighing->doubts)
-        weighing->doubts = doubts_new(order, check->reach, weighing->permission);
+        weighing->doubts = doubts_new(order, check->timing, check->reach, weighing->permission);
     if (!doubts_touch(weighing->doubts, second->enter) && first->held_until == first->end && second == first + 1 &&
         trace->locks.count == 1 && !order->guessed)
         return true; /* the sweep was exact */

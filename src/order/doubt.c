@@ -13,6 +13,7 @@ typedef struct Bridge {
 
 struct Doubts {
     const Order *order;
+    const Timing *timing;
     Reach *reach;
     GArray *bridges;
     uint32_t earliest; /* the least `arrives` */
@@ -79,16 +80,43 @@ static void bridge_from(Doubts *doubts, uint32_t send, uint32_t receiver, uint32
                (Bridge){doubts->order->trace->process[send], order_position(doubts->order, send), receiver, arrives});
 }
 
+/* Whether the clocks rule out that `event` follows `send`. Lines of one file are taken to differ only by the skew that
+ * the messages show; otherwise no message in flight at the end of a short log could be told from a lost line. */
+static bool too_early_for(const Doubts *doubts, uint32_t event, uint32_t send)
+{
+    const Trace *trace = doubts->order->trace;
+    const Timing *timing = doubts->timing;
+    if (trace_time(trace, event) == NO_VALUE || trace->time[send] == NO_VALUE)
+        return false;
+    bool one_file = trace_location(trace, event).source == trace_location(trace, send).source;
+    int64_t skew = one_file && !timing->skew_declared && !doubts->order->shown_skew ? 0 : timing->skew;
+    return trace->time[send] - trace->time[event] - skew > timing_tick(timing, event, send);
+}
+
+/* The earliest place in the receiver's log at which the send can arrive. */
+static uint32_t earliest_arrival(Doubts *doubts, uint32_t send, uint32_t receiver)
+{
+    const Order *order = doubts->order;
+    uint32_t last = reach_last_before(doubts->reach, send, receiver);
+    uint32_t floor = last == NONE ? 0 : order_position(order, last) + 1;
+    for (uint32_t at = order_position(order, send); at > floor; at--) {
+        uint32_t event = order_event(order, at - 1);
+        if (order->trace->process[event] == receiver && too_early_for(doubts, event, send))
+            return at;
+    }
+    return floor;
+}
+
 /* A send that may have arrived unlogged. If that could be before the receiver's log begins, it may have been passed on
  * to any other log that had not begun. */
 static void doubt_arrival(Doubts *doubts, uint32_t send, uint32_t receiver)
 {
     if (gave_up(doubts))
         return;
-    uint32_t last = reach_last_before(doubts->reach, send, receiver);
-    bridge_from(doubts, send, receiver, last == NONE ? 0 : order_position(doubts->order, last) + 1);
-    for (uint32_t other = 0; last == NONE && other < doubts->order->trace->processes.count && !gave_up(doubts); other++)
-        if (reach_last_before(doubts->reach, send, other) == NONE)
+    uint32_t arrives = earliest_arrival(doubts, send, receiver);
+    bridge_from(doubts, send, receiver, arrives);
+    for (uint32_t other = 0; !arrives && other < doubts->order->trace->processes.count && !gave_up(doubts); other++)
+        if (other != doubts->order->trace->process[send] && !earliest_arrival(doubts, send, other))
             bridge_from(doubts, send, other, 0);
 }
 
@@ -126,7 +154,8 @@ static void doubt_by_id(Doubts *doubts, const Channel *channel, Lines sends, Lin
 static bool is_pinned(Doubts *doubts, const Channel *channel, Lines sends, Lines receives, uint32_t k)
 {
     if (k + 1 < sends.count)
-        return reach_before(doubts->reach, receives.events[k], sends.events[k + 1]);
+        return too_early_for(doubts, receives.events[k], sends.events[k + 1]) ||
+               reach_before(doubts->reach, receives.events[k], sends.events[k + 1]);
     return reach_first_after(doubts->reach, receives.events[k], channel->sender) != NONE;
 }
 
@@ -153,10 +182,10 @@ static void doubt_pool(Doubts *doubts, const Channel *channel, Lines sends, Line
 {
     const Order *order = doubts->order;
     for (uint32_t i = 0; i < sends.count && !gave_up(doubts); i++) {
-        uint32_t last = reach_last_before(doubts->reach, sends.events[i], channel->receiver), low = 0;
-        for (uint32_t high = last == NONE ? 0 : receives.count; low < high;) {
+        uint32_t arrives = earliest_arrival(doubts, sends.events[i], channel->receiver), low = 0;
+        for (uint32_t high = receives.count; low < high;) {
             uint32_t middle = low + (high - low) / 2;
-            if (order_position(order, receives.events[middle]) <= order_position(order, last))
+            if (order_position(order, receives.events[middle]) < arrives)
                 low = middle + 1;
             else
                 high = middle;
@@ -220,11 +249,16 @@ static void doubt_unnamed(Doubts *doubts, const LineIndex *index, uint32_t at)
         doubt_origin(doubts, receives.events[k], NONE);
 }
 
-Doubts *doubts_new(const Order *order, Reach *reach, unsigned kinds)
+Doubts *doubts_new(const Order *order, const Timing *timing, Reach *reach, unsigned kinds)
 {
     Doubts *doubts = g_new(Doubts, 1);
-    *doubts = (Doubts){order, reach,         g_array_new(FALSE, FALSE, sizeof(Bridge)),
-                       NONE,  order->broken, g_new(uint32_t, order->trace->processes.count)};
+    *doubts = (Doubts){order,
+                       timing,
+                       reach,
+                       g_array_new(FALSE, FALSE, sizeof(Bridge)),
+                       NONE,
+                       order->broken,
+                       g_new(uint32_t, order->trace->processes.count)};
     LineIndex index = index_lines(order);
     for (guint at = 0; at < order->channels->len && !gave_up(doubts); at++) {
         const Channel *channel = channel_at(order, at);

@@ -1,17 +1,18 @@
 /* The strongest order that a log allows: the weakest, plus a bridge wherever a missing line could have been.
  *
- * A send that nobody logged may have arrived as early as causality lets it; a receive with no send line may have left
- * its sender as late. On a channel that pairs by counting, one missing line shifts every pair after it, so all of them
- * back to the last pair that cannot have shifted are in doubt. Only messages that pass permission get bridges: in a
- * correct run, those are what orders two sections. */
+ * A send that nobody logged may have arrived as early as causality and the clocks let it; a receive with no send line
+ * may have left its sender as late. On a channel that pairs by counting, one missing line shifts every pair after it,
+ * so all of them back to the last pair that cannot have shifted are in doubt. Only messages that pass permission get
+ * bridges: in a correct run, those are what orders two sections. */
 #pragma once
 
 #include "order/reach.h"
+#include "order/timing.h"
 
 typedef struct Doubts Doubts;
 
 /* `kinds` has a bit for each MessageKind that passes permission. Searches are charged to `reach`. */
-Doubts *doubts_new(const Order *order, Reach *reach, unsigned kinds);
+Doubts *doubts_new(const Order *order, const Timing *timing, Reach *reach, unsigned kinds);
 void doubts_free(Doubts *doubts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Doubts, doubts_free)
 

@@ -1,0 +1,99 @@
+/* Names, pairs, sorting and durations. */
+#include "base/sort.h"
+#include "base/times.h"
+#include "tests/support/script.h"
+
+static void names_keep_their_numbers_as_the_table_grows(G_GNUC_UNUSED void **state)
+{
+    Names names = {0};
+    assert_int_equal(names_find(&names, text_of("x")), NONE);
+    for (int round = 0; round < 2; round++) {
+        for (uint32_t i = 0; i < 5000; i++) {
+            g_autofree char *name = g_strdup_printf("%.*s%u", (int)(i % 20), "a-long-common-prefix", i);
+            assert_int_equal(names_intern(&names, text_of(name)), i);
+            assert_string_equal(names_get(&names, i), name);
+        }
+    }
+    assert_int_equal(names_find(&names, text_of("x")), NONE);
+    names_clear(&names);
+}
+
+static void numbers_in_names_compare_as_numbers(G_GNUC_UNUSED void **state)
+{
+    const char *sorted[] = {"", "0", "2", "10", "P", "P02", "P2", "P2a", "P10", "Q1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(sorted); i++)
+        for (size_t k = 0; k < G_N_ELEMENTS(sorted); k++)
+            assert_int_equal(COMPARE(names_compare(sorted[i], sorted[k]), 0), COMPARE(i, k));
+}
+
+static void pairs_are_numbered_alike_in_a_table_and_in_a_hash(G_GNUC_UNUSED void **state)
+{
+    PairMap small, large;
+    pair_map_init(&small, 100, 100);
+    pair_map_init(&large, NONE, NONE);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 20000; i++) {
+        uint32_t row = g_rand_int(random) % 100, column = g_rand_int(random) % 100;
+        assert_int_equal(pair_map_find(&small, row, column), pair_map_find(&large, row, column));
+        assert_int_equal(pair_map_add(&small, row, column), pair_map_add(&large, row, column));
+    }
+    pair_map_clear(&small);
+    pair_map_clear(&large);
+}
+
+static void sorting_is_stable(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (uint32_t count = 0; count < 300; count++) {
+        int64_t keys[300];
+        uint32_t items[300];
+        for (uint32_t i = 0; i < count; i++) {
+            items[i] = i;
+            keys[i] = (count % 2 ? i : 0) + g_rand_int(random) % 20;
+        }
+        sort_by_key(items, count, keys);
+        for (uint32_t i = 1; i < count; i++)
+            assert_true(keys[items[i - 1]] < keys[items[i]] ||
+                        (keys[items[i - 1]] == keys[items[i]] && items[i - 1] < items[i]));
+    }
+}
+
+static void durations_are_read_and_written(G_GNUC_UNUSED void **state)
+{
+    const char *cases[][2] = {{"0", "0 s"},
+                              {"1.5", "1.5 s"},
+                              {"250ms", "250 ms"},
+                              {"2m30s", "2 min 30 s"},
+                              {"1,5 H", "1 h 30 min"},
+                              {"999999ns", "1000 µs"},
+                              {"2 days", "2 d"},
+                              {".25us", "250 ns"}};
+    int64_t duration;
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        assert_true(duration_parse(text_of(cases[i][0]), &duration));
+        assert_string_equal(duration_text(duration).text, cases[i][1]);
+    }
+    const char *wrong[] = {"", "s", "-1s", "5 parsecs", "1m30", "1.2.3", "99999999999999999999", "60000d"};
+    for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++)
+        assert_false(duration_parse(text_of(wrong[i]), &duration));
+}
+
+static void times_are_written_with_their_digits(G_GNUC_UNUSED void **state)
+{
+    assert_string_equal(time_text(1798797603120456789, 3).text, "2027-01-01T10:00:03.120Z");
+    assert_string_equal(time_text(-1, 9).text, "1969-12-31T23:59:59.999999999Z");
+    assert_string_equal(time_of_day_text(1798797603120456789, 0).text, "10:00:03");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(names_keep_their_numbers_as_the_table_grows),
+        cmocka_unit_test(numbers_in_names_compare_as_numbers),
+        cmocka_unit_test(pairs_are_numbered_alike_in_a_table_and_in_a_hash),
+        cmocka_unit_test(sorting_is_stable),
+        cmocka_unit_test(durations_are_read_and_written),
+        cmocka_unit_test(times_are_written_with_their_digits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
