@@ -35,14 +35,14 @@ class LockLog:
 
     def run(self, answer: Answer) -> Iterator[Event]:
         draw = random.Random(1).random
-        queues: dict[str, deque[str]] = {}
+        queues: dict[str, list[str]] = {}
         holders: Counter[str] = Counter()
 
         def client(name: str) -> Iterator[Event | None]:
             while answer.sections < self.events // 3:
                 answer.sections += 1
                 lock = f"orders/item-{int(draw() * self.locks):04}"
-                queue = queues.setdefault(lock, deque())
+                queue = queues.setdefault(lock, [])
                 queue.append(name)
                 yield name, "request", lock
                 if draw() >= self.barging:
@@ -53,8 +53,6 @@ class LockLog:
                 holders[lock] += 1
                 yield name, "enter", lock
                 holders[lock] -= 1
-                if not queue:
-                    del queues[lock]
                 yield name, "exit", lock
 
         running = [client(f"client-{number:02}") for number in range(self.clients)]
