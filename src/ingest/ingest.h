@@ -1,8 +1,36 @@
 /* Files, folders, archives and standard input to a log. */
 #pragma once
 
-#include "trace/log.h"
+#include "ingest/format.h"
+#include "ingest/sink.h"
+#include "input/inputs.h"
+
+/* Returns the text of a format file for logs that no reader knows, or NULL with no error if it has none to offer. It
+ * may put sentences for the report in `remarks`, which frees them. The inputs come as from ingest_open. */
+typedef char *DraftFunction(Inputs *inputs, const Options *options, GPtrArray *remarks, GError **error);
+
+/* All may be zero. */
+typedef struct IngestSetup {
+    DraftFunction *draft;
+    const Watcher *watcher;
+
+    /* The paths are untrusted. No link leads out of them and no pipe or device is read. Their own format.yaml wins over
+     * options->format, but assumes no option and extends only built-in formats. */
+    bool submission;
+    uint64_t max_bytes; /* of text, once unpacked */
+    int64_t max_time;   /* a duration */
+} IngestSetup;
 
 /* Reads the paths, a list that ends with NULL in which "-" is standard input. A bad line is a remark in the log; what
  * stops the whole reading is an error. Calls on different threads share nothing. */
+Log *ingest_paths_with(const char *const *paths, const Options *options, const IngestSetup *setup, GError **error);
+/* The same with a zeroed setup. */
 Log *ingest_paths(const char *const *paths, const Options *options, GError **error);
+
+/* Lists the files and finds their wrappers, so that sample_new(source, source->wrapper, bytes, error) gives the lines
+ * that a format would see. */
+Inputs *ingest_open(const char *const *paths, const Options *options, GError **error);
+/* Reads the lines that start in the first `bytes` of each file (UINT64_MAX for all) with this format, as often as one
+ * likes. The watcher may be NULL. */
+Log *ingest_sample(Inputs *inputs, const Format *format, const Options *options, uint64_t bytes, const Watcher *watcher,
+                   GError **error);

@@ -1,0 +1,264 @@
+/* Fields of text to an event. Nothing is interned until the whole event is known to be good, so that a bad line adds
+ * no process to the trace. */
+#include "ingest/sink.h"
+
+#include "input/text.h"
+
+#define FIELD_BIT(name) SLOT_BIT(FIELD_##name)
+#define OF_ANY_EVENT                                                                                    \
+    (FIELD_BIT(PROCESS) | FIELD_BIT(EVENT) | FIELD_BIT(TIME) | FIELD_BIT(EARLIEST) | FIELD_BIT(MAYBE) | \
+     FIELD_BIT(LOCK) | FIELD_BIT(CLOCK) | FIELD_BIT(VECTOR) | FIELD_BIT(RUN))
+#define OF_A_MESSAGE (FIELD_BIT(MESSAGE) | FIELD_BIT(PEER) | FIELD_BIT(ID) | FIELD_BIT(STAMP) | FIELD_BIT(ORIGIN))
+#define OF_A_GRANT (FIELD_BIT(MODE) | FIELD_BIT(LEASE) | FIELD_BIT(UNTIL) | FIELD_BIT(FENCE))
+
+enum {
+    QUOTED_BYTES = 60
+};
+
+/* The fields that each kind of event has a use for, beyond those of any event. */
+static const uint64_t useful_fields[EVENT_KINDS] = {
+    [EVENT_REQUEST] = FIELD_BIT(STAMP) | FIELD_BIT(MODE),
+    [EVENT_ENTER] = OF_A_GRANT,
+    [EVENT_RENEW] = OF_A_GRANT,
+    [EVENT_EXIT] = FIELD_BIT(MODE),
+    [EVENT_ABORT] = FIELD_BIT(MODE),
+    [EVENT_LOSE] = FIELD_BIT(MODE),
+    [EVENT_USE] = FIELD_BIT(FENCE),
+    [EVENT_SEND] = OF_A_MESSAGE,
+    [EVENT_RECEIVE] = OF_A_MESSAGE,
+    [EVENT_DEFER] = FIELD_BIT(PEER) | FIELD_BIT(STAMP),
+    [EVENT_QUEUE] = FIELD_BIT(QUEUE),
+};
+
+static bool is_one_of(Text text, const char *const *words)
+{
+    for (; *words; words++)
+        if (text.length == strlen(*words) && g_ascii_strncasecmp(text.data, *words, text.length) == 0)
+            return true;
+    return false;
+}
+
+#define IS_ONE_OF(text, ...) is_one_of(text, (const char *const[]){__VA_ARGS__, NULL})
+
+/* How tables and programs write that they have no value. */
+static bool is_placeholder(Text text)
+{
+    return IS_ONE_OF(text, "-", "null", "none", "nil", "<nil>", "nan", "na", "n/a", "#n/a");
+}
+
+/* A spreadsheet may have saved 3 as 3.0 or 3,00. */
+static bool parse_integer(Text text, int64_t *value)
+{
+    if (text_to_integer(text, value))
+        return true;
+    size_t length = text.length;
+    while (length && text.data[length - 1] == '0')
+        length--;
+    return length && text.length - length < 3 && (text.data[length - 1] == '.' || text.data[length - 1] == ',') &&
+           text_to_integer((Text){text.data, length - 1}, value);
+}
+
+static bool parse_common_time(Sink *sink, Text text, ParsedTime *time)
+{
+    return text.length && time_parse(sink->common_times, text, time) == text.length;
+}
+
+static bool read_time(Sink *sink, Event *event, Field field, Text text, const Line *line)
+{
+    ParsedTime time, outer;
+    if (!sink_parse_time(sink, text, &time) && (field == FIELD_TIME || !parse_common_time(sink, text, &time)))
+        return false;
+    if (time.ambiguous && !sink->batch->ambiguous_line)
+        sink->batch->ambiguous_line = line->number;
+    if (time.gap != TIME_WHOLE && line->envelope && parse_common_time(sink, line->envelope->time, &outer) &&
+        outer.gap < time.gap) {
+        time.time = time_complete(time.time, time.gap, outer.time);
+        time.gap = outer.gap;
+    }
+    sink_set_time(sink, event, field, time);
+    return true;
+}
+
+static bool read_flag(Event *event, uint8_t flag, bool set, bool unset)
+{
+    event->flags |= set ? flag : 0;
+    return set || unset;
+}
+
+/* Leaves the components in the sink's pairs. */
+static bool split_vector(Sink *sink, Text text)
+{
+    g_string_truncate(sink->name, 0);
+    g_string_append_len(sink->name, text.data, (gssize)text.length);
+    g_strdelimit(sink->name->str, "'", '"');
+    bool split = pairs_from_json(&sink->pairs, text) ||
+                 pairs_from_json(&sink->pairs, (Text){sink->name->str, sink->name->len}) ||
+                 pairs_from_csv(&sink->pairs, text_of(g_strdelimit(sink->name->str, "[]()<>,;", ' ')), ' ');
+    int64_t count;
+    for (unsigned i = 0; split && i < sink->pairs.count; i++)
+        split = text_to_integer(sink->pairs.items[i].value, &count) && count >= 0;
+    return split;
+}
+
+/* Reads a field that names nothing, and returns what it should have been if it cannot. */
+static const char *read_value(Sink *sink, Event *event, Field field, Text text, const Line *line)
+{
+    int64_t number;
+    switch (field) {
+    case FIELD_TIME:
+    case FIELD_EARLIEST:
+    case FIELD_UNTIL:
+        return read_time(sink, event, field, text, line) ? NULL : "a time";
+    case FIELD_LEASE:
+        return duration_parse(text, &event->lease) ? NULL : "a duration";
+    case FIELD_CLOCK:
+    case FIELD_STAMP:
+    case FIELD_FENCE:
+        /* Checkers add to clocks and stamps, and only compare fences. */
+        if (!parse_integer(text, &number) || (field != FIELD_FENCE && (number > TIME_LIMIT || number < -TIME_LIMIT)))
+            return "a whole number in range";
+        *(field == FIELD_CLOCK ? &event->clock : field == FIELD_STAMP ? &event->stamp : &event->fence) = number;
+        event->flags |= field == FIELD_FENCE ? FLAG_FENCE : 0;
+        return NULL;
+    case FIELD_MAYBE:
+        return read_flag(event, FLAG_MAYBE, IS_ONE_OF(text, "true", "yes", "1"), IS_ONE_OF(text, "false", "no", "0"))
+                   ? NULL
+                   : "true or false";
+    case FIELD_MODE:
+        return read_flag(event, FLAG_SHARED, IS_ONE_OF(text, "shared", "share", "read", "r", "s"),
+                         IS_ONE_OF(text, "exclusive", "write", "w", "x"))
+                   ? NULL
+                   : "exclusive or shared";
+    default:
+        return split_vector(sink, text) ? NULL : "a JSON object or a list of counts";
+    }
+}
+
+static Text value_of(const Sink *sink, const Fields *fields, Field field)
+{
+    Text value = text_trim(fields->values[field]);
+    return sink->reader->renames ? sink_rename(sink, field, value) : value;
+}
+
+static bool read_values(Sink *sink, Event *event, const Fields *fields, uint64_t *present, const Line *line)
+{
+    const uint64_t values = (OF_A_GRANT | FIELD_BIT(TIME) | FIELD_BIT(EARLIEST) | FIELD_BIT(MAYBE) | FIELD_BIT(CLOCK) |
+                             FIELD_BIT(STAMP) | FIELD_BIT(VECTOR));
+    for (uint64_t left = *present & values; left; left &= left - 1) {
+        Field field = __builtin_ctzll(left);
+        Text text = value_of(sink, fields, field);
+        const char *wanted = text.length ? read_value(sink, event, field, text, line) : "";
+        if (wanted && text.length && !is_placeholder(text))
+            return sink_bad_line(sink, line, "the %s '%.*s' is not %s", field_names[field],
+                                 TEXT_ARGS(text_cut(text, QUOTED_BYTES)), wanted);
+        if (wanted)
+            *present &= ~SLOT_BIT(field);
+    }
+    ParsedTime time;
+    if (event->time == NO_VALUE && line->envelope && parse_common_time(sink, line->envelope->time, &time))
+        sink_set_time(sink, event, FIELD_TIME, time);
+    return true;
+}
+
+static uint32_t intern_process(Sink *sink, Text name)
+{
+    name = sink_rename(sink, FIELD_PROCESS, name);
+    if (!name.length || text_is(name, "-"))
+        return NONE;
+    return text_is(name, "*") ? PEER_ALL : names_intern(&sink->piece->trace->processes, name);
+}
+
+static uint32_t add_list(Sink *sink, bool counted)
+{
+    g_array_set_size(sink->items, 0);
+    for (const Pair *pair = sink->pairs.items; pair < sink->pairs.items + sink->pairs.count; pair++) {
+        ListItem item = {intern_process(sink, counted ? pair->key : pair->value), 0};
+        if (counted)
+            text_to_integer(pair->value, &item.count);
+        if (item.process < PEER_ALL || (counted && !pair->key.length))
+            g_array_append_val(sink->items, item);
+    }
+    return trace_add_list(sink->piece->trace, (const ListItem *)sink->items->data, sink->items->len);
+}
+
+static uint32_t add_queue(Sink *sink, Text text)
+{
+    if (!pairs_from_json(&sink->pairs, text)) {
+        g_string_truncate(sink->name, 0);
+        g_string_append_len(sink->name, text.data, (gssize)text.length);
+        pairs_from_csv(&sink->pairs, text_of(g_strdelimit(sink->name->str, "[],;'\"\t\n", ' ')), ' ');
+    }
+    return add_list(sink, false);
+}
+
+static void read_message(Sink *sink, Event *event, const Fields *fields, uint64_t present)
+{
+    Trace *trace = sink->piece->trace;
+    if (present & FIELD_BIT(MESSAGE) && event->message == MESSAGE_OTHER) {
+        Text word = value_of(sink, fields, FIELD_MESSAGE);
+        event->message = message_from_word(word);
+        if (event->message == MESSAGE_OTHER && word.length) {
+            g_string_truncate(sink->name, 0);
+            g_string_ascii_down(g_string_append_len(sink->name, word.data, (gssize)word.length));
+            event->label = names_intern(&trace->words, (Text){sink->name->str, sink->name->len});
+        }
+    }
+    if (present & FIELD_BIT(PEER))
+        event->peer = intern_process(sink, value_of(sink, fields, FIELD_PEER));
+    if (present & FIELD_BIT(ORIGIN))
+        event->origin = intern_process(sink, value_of(sink, fields, FIELD_ORIGIN));
+    if (present & FIELD_BIT(ID))
+        event->id = trace_intern_id(trace, value_of(sink, fields, FIELD_ID));
+    /* Only a send can go to everyone. */
+    if (event->peer == PEER_ALL && event->kind != EVENT_SEND)
+        event->peer = NONE;
+    if (event->origin == PEER_ALL)
+        event->origin = NONE;
+}
+
+/* The process of a line that names none: its wrapper's, or else the file's. */
+static Text implied_process(Sink *sink, const Envelope *envelope)
+{
+    if (!envelope || !envelope->host.length)
+        return sink_rename(sink, FIELD_PROCESS, sink->file_process);
+    if (!sink->rules->one_host || !envelope->pid.length)
+        return sink_rename(sink, FIELD_PROCESS, envelope->host);
+    g_string_printf(sink->name, "%.*s[%.*s]", TEXT_ARGS(envelope->program), TEXT_ARGS(envelope->pid));
+    return (Text){sink->name->str, sink->name->len};
+}
+
+bool sink_emit(Sink *sink, const Fields *fields, const Line *line)
+{
+    static const Text nothing = {"", 0};
+    if (!fields_has(fields, FIELD_EVENT))
+        return sink_bad_line(sink, line, "it names no event");
+    Text word = value_of(sink, fields, FIELD_EVENT);
+    EventKind kind;
+    MessageKind message;
+    if (!event_from_word(word, &kind, &message))
+        return sink_bad_line(sink, line, "'%.*s' is not a kind of event", TEXT_ARGS(text_cut(word, QUOTED_BYTES)));
+    uint64_t present = fields->present & (OF_ANY_EVENT | useful_fields[kind]);
+    if (present & FIELD_BIT(RUN))
+        sink_select_run(sink, value_of(sink, fields, FIELD_RUN));
+
+    Event event = event_blank();
+    event.kind = kind;
+    event.message = message;
+    event.location = sink_location(sink, line);
+    if (!read_values(sink, &event, fields, &present, line))
+        return false;
+    sink->fields_given += fields_has(fields, FIELD_PROCESS) + fields_has(fields, FIELD_TIME);
+
+    Text lock = present & FIELD_BIT(LOCK) ? value_of(sink, fields, FIELD_LOCK) : nothing;
+    if (sink_wants(sink, lock)) {
+        if (present & FIELD_BIT(VECTOR))
+            event.vector = add_list(sink, true);
+        if (kind == EVENT_QUEUE)
+            event.queue = add_queue(sink, present & FIELD_BIT(QUEUE) ? value_of(sink, fields, FIELD_QUEUE) : nothing);
+        if (present & OF_A_MESSAGE)
+            read_message(sink, &event, fields, present);
+    }
+    Text process = present & FIELD_BIT(PROCESS) ? value_of(sink, fields, FIELD_PROCESS) : nothing;
+    sink_add(sink, &event, process.length ? process : implied_process(sink, line->envelope), lock);
+    return true;
+}

@@ -1,0 +1,121 @@
+#include "ingest/fields.h"
+
+const char *const field_names[FIELDS + 1] = {"process", "event", "time",  "earliest", "maybe",  "lock",   "message",
+                                             "peer",    "id",    "clock", "stamp",    "vector", "origin", "queue",
+                                             "mode",    "lease", "until", "fence",    "run"};
+
+static const char *const event_synonyms[EVENT_KINDS] = {
+    [EVENT_REQUEST] = "req try trying want wait waiting requested requesting",
+    [EVENT_ENTER] = "crit acquire acquired lock locked granted entry entered entering enters",
+    [EVENT_EXIT] = "release released unlock unlocked leave leaving leaves left exited exiting exits",
+    [EVENT_ABORT] = "aborted cancel cancelled canceled timeout",
+    [EVENT_RENEW] = "renewed extend extended refresh heartbeat",
+    [EVENT_USE] = "used",
+    [EVENT_LOSE] = "lost expire expired revoked",
+    [EVENT_SEND] = "sent sends sending",
+    [EVENT_RECEIVE] = "recv received receives receiving",
+    [EVENT_DEFER] = "deferred",
+    [EVENT_QUEUE] = "",
+    [EVENT_START] = "started restart",
+    [EVENT_STOP] = "stopped",
+    [EVENT_CRASH] = "crashed",
+};
+
+static const char *const message_synonyms[MESSAGE_KINDS] = {
+    [MESSAGE_REQUEST] = "req lock try",
+    [MESSAGE_REPLY] = "rep ack ok okay grant granted locked",
+    [MESSAGE_RELEASE] = "rel unlock exit",
+    [MESSAGE_TOKEN] = "privilege",
+    [MESSAGE_INQUIRE] = "inquiry enquire",
+    [MESSAGE_YIELD] = "relinquish",
+    [MESSAGE_FAILED] = "fail",
+};
+
+void vocabulary_add(Vocabulary *vocabulary, Text word, uint32_t meaning)
+{
+    uint32_t count = vocabulary->words.count;
+    if (names_intern(&vocabulary->words, word) < count)
+        return;
+    vocabulary->meanings = g_renew(uint32_t, vocabulary->meanings, vocabulary->words.capacity);
+    vocabulary->meanings[count] = meaning;
+}
+
+void vocabulary_clear(Vocabulary *vocabulary)
+{
+    names_clear(&vocabulary->words);
+    g_clear_pointer(&vocabulary->meanings, g_free);
+}
+
+uint32_t vocabulary_find(const Vocabulary *vocabulary, Text word)
+{
+    uint32_t id = names_find(&vocabulary->words, word);
+    return id == NONE ? NONE : vocabulary->meanings[id];
+}
+
+uint32_t vocabulary_find_any_case(const Vocabulary *vocabulary, Text word)
+{
+    char lower[128];
+    uint32_t meaning = vocabulary_find(vocabulary, word);
+    if (meaning != NONE || word.length > sizeof lower)
+        return meaning;
+    for (size_t i = 0; i < word.length; i++)
+        lower[i] = (char)(word.data[i] + (g_ascii_isupper(word.data[i]) ? 'a' - 'A' : 0));
+    return vocabulary_find(vocabulary, (Text){lower, word.length});
+}
+
+static void add_words(Vocabulary *vocabulary, const char *name, const char *synonyms, uint32_t meaning)
+{
+    vocabulary_add(vocabulary, text_of(name), meaning);
+    g_auto(GStrv) words = g_strsplit(synonyms, " ", -1);
+    for (char **word = words; *word; word++)
+        vocabulary_add(vocabulary, text_of(*word), meaning);
+}
+
+typedef struct Vocabularies {
+    Vocabulary fields;
+    Vocabulary events; /* an EventKind, plus EVENT_KINDS times a MessageKind */
+    Vocabulary messages;
+} Vocabularies;
+
+static Vocabularies *vocabularies_new(void)
+{
+    Vocabularies *all = g_new0(Vocabularies, 1);
+    for (unsigned field = 0; field < FIELDS; field++)
+        add_words(&all->fields, field_names[field], "", field);
+    for (unsigned kind = 0; kind < EVENT_KINDS; kind++)
+        add_words(&all->events, event_kind_names[kind], event_synonyms[kind], kind);
+    for (unsigned kind = MESSAGE_REQUEST; kind < MESSAGE_KINDS; kind++) {
+        add_words(&all->messages, message_kind_names[kind], message_synonyms[kind], kind);
+        if (kind == MESSAGE_REPLY || kind == MESSAGE_TOKEN)
+            add_words(&all->events, message_kind_names[kind], message_synonyms[kind],
+                      EVENT_RECEIVE + EVENT_KINDS * kind);
+    }
+    return all;
+}
+
+static const Vocabularies *vocabularies(void)
+{
+    static Vocabularies *all;
+    if (g_once_init_enter(&all))
+        g_once_init_leave(&all, vocabularies_new());
+    return all;
+}
+
+const Vocabulary *field_vocabulary(void)
+{
+    return &vocabularies()->fields;
+}
+
+bool event_from_word(Text word, EventKind *kind, MessageKind *message)
+{
+    uint32_t meaning = vocabulary_find_any_case(&vocabularies()->events, word);
+    *kind = meaning % EVENT_KINDS;
+    *message = meaning == NONE ? MESSAGE_OTHER : meaning / EVENT_KINDS;
+    return meaning != NONE;
+}
+
+MessageKind message_from_word(Text word)
+{
+    uint32_t meaning = vocabulary_find_any_case(&vocabularies()->messages, word);
+    return meaning == NONE ? MESSAGE_OTHER : meaning;
+}

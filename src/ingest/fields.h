@@ -1,0 +1,82 @@
+/* An event while it is still text, and the words that name its kind and its message. */
+#pragma once
+
+#include "base/names.h"
+#include "trace/event.h"
+
+typedef enum Field {
+    FIELD_PROCESS,
+    FIELD_EVENT,
+    FIELD_TIME,
+    FIELD_EARLIEST,
+    FIELD_MAYBE,
+    FIELD_LOCK,
+    FIELD_MESSAGE,
+    FIELD_PEER,
+    FIELD_ID,
+    FIELD_CLOCK,
+    FIELD_STAMP,
+    FIELD_VECTOR,
+    FIELD_ORIGIN,
+    FIELD_QUEUE,
+    FIELD_MODE,
+    FIELD_LEASE,
+    FIELD_UNTIL,
+    FIELD_FENCE,
+    FIELD_RUN,
+    FIELDS,
+    SLOTS = 64, /* the fields, then a format file's other names */
+} Field;
+
+/* Ends with NULL. */
+extern const char *const field_names[FIELDS + 1];
+
+#define SLOT_BIT(slot) (UINT64_C(1) << (slot))
+
+/* Only `present` needs clearing between records. */
+typedef struct Fields {
+    uint64_t present;
+    Text values[SLOTS];
+} Fields;
+
+static inline bool fields_has(const Fields *fields, unsigned slot)
+{
+    return fields->present & SLOT_BIT(slot);
+}
+
+/* An empty value is no value, and leaves the slot as it was. */
+static inline void fields_set(Fields *fields, unsigned slot, Text value)
+{
+    if (value.length) {
+        fields->present |= SLOT_BIT(slot);
+        fields->values[slot] = value;
+    }
+}
+
+static inline void fields_copy(Fields *to, const Fields *from)
+{
+    to->present = from->present;
+    for (uint64_t left = from->present; left; left &= left - 1)
+        to->values[__builtin_ctzll(left)] = from->values[__builtin_ctzll(left)];
+}
+
+/* Words, each with a number. Starts zeroed. */
+typedef struct Vocabulary {
+    Names words;
+    uint32_t *meanings;
+} Vocabulary;
+
+/* A word keeps the first meaning that it is given. */
+void vocabulary_add(Vocabulary *vocabulary, Text word, uint32_t meaning);
+void vocabulary_clear(Vocabulary *vocabulary);
+/* NONE if it is not there. */
+uint32_t vocabulary_find(const Vocabulary *vocabulary, Text word);
+/* The same, trying the word in lower case too. */
+uint32_t vocabulary_find_any_case(const Vocabulary *vocabulary, Text word);
+
+/* The Field of each field's name. */
+const Vocabulary *field_vocabulary(void);
+
+/* What an event's name or synonym means, in any case. A bare "reply" or "token" also gives `message`. */
+bool event_from_word(Text word, EventKind *kind, MessageKind *message);
+MessageKind message_from_word(Text word);

@@ -1,0 +1,81 @@
+/* A format file, compiled. docs/formats.md describes its keys. It does not change once loaded, so threads share it. */
+#pragma once
+
+#include "ingest/first_match.h"
+#include "ingest/reader.h"
+#include "ingest/structure.h"
+#include "input/yaml.h"
+
+/* Names that every format has beside the fields. */
+enum {
+    SLOT_TEXT = FIELDS,
+    SLOT_FILE,
+    SLOT_HOST,
+    SLOT_PROGRAM,
+    SLOT_PID,
+};
+
+/* A named group, and the slot that it fills. */
+typedef struct Binding {
+    uint16_t group;
+    uint8_t slot;
+} Binding;
+
+typedef struct Capture {
+    const Yaml *node; /* NULL if the format has no such pattern */
+    Pattern *pattern;
+    GArray *bindings; /* Binding */
+    uint64_t slots;
+} Capture;
+
+/* A stretch of a template: text, or the value in a slot. */
+typedef struct TemplatePart {
+    Text text;
+    uint32_t slot; /* NONE for text */
+} TemplatePart;
+
+typedef struct Assignment {
+    const Yaml *node;
+    uint8_t slot;
+    GArray *parts; /* TemplatePart */
+} Assignment;
+
+typedef struct Rule {
+    Capture match;
+    GArray *fields;    /* Assignment: for all its events */
+    GPtrArray *events; /* a GArray of Assignment for each */
+    uint64_t remember; /* slots */
+    bool new_run;
+} Rule;
+
+typedef struct Format {
+    Reader reader;
+    Names slots;
+    Syntax syntax;
+    Vocabulary keys; /* of a structured record, to slots */
+    bool nested_keys;
+    Capture file, record, prefix, detect, ignore_files;
+    GArray *rules;       /* Rule */
+    GPtrArray *patterns; /* theirs */
+    FirstMatch *first_match;
+    GArray *defaults; /* Assignment */
+    Renames renames[FIELDS];
+    const Yaml *samples; /* a list, or NULL */
+
+    GPtrArray *assume;
+    GPtrArray *documents; /* those that it owns */
+} Format;
+
+/* Errors give the file, line and column. */
+Format *format_load(const char *path, GError **error);
+Format *format_from_text(const char *name, const char *text, GError **error);
+/* One that is not `trusted` assumes no option, and extends only built-in formats. */
+Format *format_from_source(const Source *source, bool trusted, GError **error);
+Format *format_from_built_in(const Yaml *root, GError **error);
+void format_free(Format *format);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Format, format_free)
+
+/* Fills in the functions of the format's reader. */
+void format_reader_init(Reader *reader);
+/* The format that the reader is a part of; NULL for a reader written in C. */
+const Format *format_of(const Reader *reader);

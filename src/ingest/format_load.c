@@ -1,0 +1,409 @@
+/* The top-level keys of a format file. A file is loaded before the one that it extends, and the first value wins. */
+#include "base/nearest.h"
+#include "ingest/catalog.h"
+#include "ingest/format_rules.h"
+#include "trace/options.h"
+
+enum {
+    LONGEST_EXTENDS_CHAIN = 8
+};
+
+typedef struct Loader {
+    Format *format;
+    bool trusted;
+    unsigned depth;       /* 0 for the file itself, 1 for the one that it extends */
+    uint64_t keyed_slots; /* those that `fields` names */
+    GHashTable *assumed;  /* names of options that a nearer file has assumed */
+} Loader;
+
+typedef struct Key Key;
+struct Key {
+    const char *name;
+    bool (*load)(Loader *loader, const Key *key, const Yaml *node, GError **error);
+    size_t member; /* its offset in Format */
+    bool own;      /* it is not inherited */
+};
+
+static void *member_of(const Loader *loader, const Key *key)
+{
+    return (char *)loader->format + key->member;
+}
+
+static bool load_text(Loader *loader, const Key *key, const Yaml *node, GError **error)
+{
+    const char **text = member_of(loader, key);
+    *text = *text ? *text : node->text;
+    return yaml_expect(node, YAML_SCALAR, key->name, error);
+}
+
+static bool load_time(Loader *loader, const Key *key, const Yaml *node, GError **error)
+{
+    if (!load_text(loader, key, node, error))
+        return false;
+    return strchr(node->text, '%') || g_strv_contains((const char *[]){"s", "ms", "us", "ns", NULL}, node->text) ||
+           yaml_error(node, error, "time must be a pattern such as '%%Y-%%m-%%d %%H:%%M:%%S.%%f', or s, ms, us or ns");
+}
+
+static bool load_pattern(Loader *loader, const Key *key, const Yaml *node, GError **error)
+{
+    Capture *capture = member_of(loader, key);
+    return capture->node || capture_load(loader->format, capture, node, error);
+}
+
+static bool load_syntax(Loader *loader, const Key *key, const Yaml *node, GError **error)
+{
+    static const char *const names[] = {"json", "csv", "logfmt", NULL};
+    for (unsigned i = 0; names[i]; i++) {
+        if (g_ascii_strcasecmp(node->text, names[i]) == 0) {
+            loader->format->syntax = loader->format->syntax ? loader->format->syntax : SYNTAX_JSON + i;
+            return true;
+        }
+    }
+    error_unknown(error, key->name, node->text, names);
+    return yaml_locate_error(node, error);
+}
+
+/* Adds a word that is found in any case, unless two words differ in nothing else. */
+static void add_any_case(Vocabulary *vocabulary, const char *word, uint32_t meaning)
+{
+    g_autofree char *lower = g_ascii_strdown(word, -1);
+    vocabulary_add(vocabulary, text_of(word), meaning);
+    vocabulary_add(vocabulary, text_of(lower), meaning);
+}
+
+static bool load_field_keys(Format *format, uint32_t slot, const Yaml *node, GError **error)
+{
+    for (unsigned i = 0; i < (node->kind == YAML_LIST ? MIN(yaml_count(node), SLOTS) : 1); i++) {
+        const Yaml *key = node->kind == YAML_LIST ? yaml_item(node, i) : node;
+        if (!yaml_expect(key, YAML_SCALAR, "a record's key", error))
+            return false;
+        add_any_case(&format->keys, key->text, slot);
+        format->nested_keys |= strchr(key->text, '.') != NULL;
+    }
+    return true;
+}
+
+static bool load_fields(Loader *loader, const Key *key, const Yaml *node, GError **error)
+{
+    if (!yaml_expect(node, YAML_MAP, key->name, error))
+        return false;
+    for (unsigned i = 0; i < yaml_count(node); i++) {
+        const Yaml *name = yaml_key(node, i), *keys = yaml_item(node, i);
+        uint32_t slot = format_slot(loader->format, text_of(name->text), name, error);
+        if (slot == NONE)
+            return false;
+        if (loader->keyed_slots & SLOT_BIT(slot))
+            continue;
+        if (loader->depth == 0 && vocabulary_find(&loader->format->keys, text_of(keys->text)) != NONE)
+            return yaml_error(keys, error,
+                              "'%s' fills another field already; copy that with a template under "
+                              "'defaults'",
+                              keys->text);
+        loader->keyed_slots |= SLOT_BIT(slot);
+        if (!load_field_keys(loader->format, slot, keys, error))
+            return false;
+    }
+    return true;
+}
+
+static bool assume(Loader *loader, const char *name, const char *value, const Yaml *node, GError **error)
+{
+    g_autoptr(Options) options = options_new();
+    if (!yaml_expect(node, YAML_SCALAR, "an option's value", error))
+        return false;
+    if (!options_set(options, name, value, error))
+        return yaml_locate_error(node, error);
+    bool is_zone = g_str_equal(name, "zone");
+    if (is_zone) {
+        g_autoptr(GTimeZone) zone = zone_parse(strrchr(value, '=') ? strrchr(value, '=') + 1 : value, error);
+        if (!zone)
+            return yaml_locate_error(node, error);
+    }
+    void *depth;
+    if (!g_hash_table_lookup_extended(loader->assumed, name, NULL, &depth))
+        g_hash_table_insert(loader->assumed, (char *)name, depth = GUINT_TO_POINTER(loader->depth));
+    if (GPOINTER_TO_UINT(depth) == loader->depth && (loader->trusted || is_zone)) {
+        g_ptr_array_add(loader->format->assume, g_strdup(name));
+        g_ptr_array_add(loader->format->assume, g_strdup(value));
+    }
+    return true;
+}
+
+static bool load_zone(Loader *loader, const Key *key, const Yaml *node, GError **error)
+{
+    if (node->kind != YAML_MAP)
+        return assume(loader, key->name, node->text, node, error);
+    for (unsigned i = 0; i < yaml_count(node); i++) {
+        g_autofree char *setting = g_strconcat(yaml_key(node, i)->text, "=", yaml_item(node, i)->text, NULL);
+        if (!assume(loader, key->name, setting, yaml_item(node, i), error))
+            return false;
+    }
+    return true;
+}
+
+static const OptionSpec *assumable_option(const Yaml *name, GError **error)
+{
+    g_autofree char *dashed = g_strdelimit(g_strdup(name->text), "_", '-');
+    const OptionSpec *spec = option_spec(dashed);
+    if (spec && spec->describes_run)
+        return spec;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (spec = option_specs; spec->name; spec++)
+        if (spec->describes_run)
+            g_ptr_array_add(names, (void *)spec->name);
+    g_ptr_array_add(names, NULL);
+    error_unknown(error, "option to assume", name->text, (const char *const *)names->pdata);
+    yaml_locate_error(name, error);
+    return NULL;
+}
+
+static bool load_assume(Loader *loader, const Key *key, const Yaml *node, GError **error)
+{
+    if (!yaml_expect(node, YAML_MAP, key->name, error))
+        return false;
+    for (unsigned i = 0; i < yaml_count(node); i++) {
+        const OptionSpec *spec = assumable_option(yaml_key(node, i), error);
+        if (!spec)
+            return false;
+        const Yaml *values = yaml_item(node, i);
+        bool several = spec->repeats && values->kind == YAML_LIST;
+        for (unsigned k = 0; k < (several ? yaml_count(values) : 1); k++) {
+            const Yaml *value = several ? yaml_item(values, k) : values;
+            if (!assume(loader, spec->name, value->text, value, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool load_rules(Loader *loader, const Key *key, const Yaml *node, GError **error)
+{
+    if (!yaml_expect(node, YAML_LIST, key->name, error))
+        return false;
+    for (unsigned i = 0; i < yaml_count(node); i++)
+        if (!rule_load(loader->format, yaml_item(node, i), error))
+            return false;
+    return true;
+}
+
+static bool load_defaults(Loader *loader, G_GNUC_UNUSED const Key *key, const Yaml *node, GError **error)
+{
+    return assignments_load(loader->format, loader->format->defaults, node, error);
+}
+
+static bool load_renames(Renames *renames, Field field, const Yaml *map, GError **error)
+{
+    if (!yaml_expect(map, YAML_MAP, "a field's renamings", error))
+        return false;
+    for (unsigned i = 0; i < yaml_count(map); i++) {
+        if (!yaml_expect(yaml_item(map, i), YAML_SCALAR, "a new name", error))
+            return false;
+        uint32_t to = names_intern(&renames->to, text_of(yaml_item(map, i)->text));
+        if (field == FIELD_EVENT || field == FIELD_MESSAGE)
+            add_any_case(&renames->from, yaml_key(map, i)->text, to);
+        else
+            vocabulary_add(&renames->from, text_of(yaml_key(map, i)->text), to);
+    }
+    return true;
+}
+
+static bool load_values(Loader *loader, const Key *key, const Yaml *node, GError **error)
+{
+    if (!yaml_expect(node, YAML_MAP, key->name, error))
+        return false;
+    loader->format->reader.renames = loader->format->renames;
+    for (unsigned i = 0; i < yaml_count(node); i++) {
+        const Yaml *name = yaml_key(node, i);
+        uint32_t field = vocabulary_find(field_vocabulary(), text_of(name->text));
+        if (field == NONE) {
+            error_unknown(error, "field", name->text, field_names);
+            return yaml_locate_error(name, error);
+        }
+        if (!load_renames(&loader->format->renames[field], field, yaml_item(node, i), error))
+            return false;
+    }
+    return true;
+}
+
+static bool load_samples(Loader *loader, const Key *key, const Yaml *node, GError **error)
+{
+    loader->format->samples = node;
+    return yaml_expect(node, YAML_LIST, key->name, error);
+}
+
+#define MEMBER(name) offsetof(Format, name)
+
+/* In the order that they are loaded: a rule can remember a group of the prefix. */
+static const Key keys[] = {
+    {"name", load_text, MEMBER(reader.name), .own = true},
+    {"description", load_text, MEMBER(reader.description), .own = true},
+    {"cannot_show", load_text, MEMBER(reader.cannot_show)},
+    {"detect", load_pattern, MEMBER(detect), .own = true},
+    {"ignore_files", load_pattern, MEMBER(ignore_files)},
+    {"file", load_pattern, MEMBER(file)},
+    {"record", load_pattern, MEMBER(record)},
+    {"syntax", load_syntax},
+    {"fields", load_fields},
+    {"prefix", load_pattern, MEMBER(prefix)},
+    {"time", load_time, MEMBER(reader.time)},
+    {"zone", load_zone},
+    {"rules", load_rules},
+    {"defaults", load_defaults},
+    {"values", load_values},
+    {"assume", load_assume},
+    {"samples", load_samples, .own = true},
+    {"extends"},
+};
+
+static bool check_keys(const Yaml *root, GError **error)
+{
+    const char *names[G_N_ELEMENTS(keys) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        names[i] = keys[i].name;
+    for (unsigned i = 0; i < yaml_count(root); i++) {
+        if (!g_strv_contains(names, yaml_key(root, i)->text)) {
+            error_unknown(error, "key", yaml_key(root, i)->text, names);
+            return yaml_locate_error(yaml_key(root, i), error);
+        }
+    }
+    return true;
+}
+
+static bool unknown_format(const char *name, GError **error)
+{
+    g_autofree const char **names = catalog_names();
+    return error_unknown(error, "format", name, names);
+}
+
+static const Yaml *find_extended(Loader *loader, const Yaml *name, GError **error)
+{
+    const Yaml *built_in = catalog_document(name->text);
+    if (built_in)
+        return built_in;
+    g_autofree char *folder = g_path_get_dirname(name->file);
+    g_autofree char *path =
+        g_path_is_absolute(name->text) ? g_strdup(name->text) : g_build_filename(folder, name->text, NULL);
+    if (!loader->trusted || !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        yaml_error(name, error, "'%s' is %s", name->text,
+                   loader->trusted ? "neither a built-in format file nor a file beside this one"
+                                   : "not a built-in format file, and a submission's format may extend no other");
+        return NULL;
+    }
+    YamlDocument *document = yaml_load(path, error);
+    if (document)
+        g_ptr_array_add(loader->format->documents, document);
+    return document ? document->root : NULL;
+}
+
+static bool load_document(Loader *loader, const Yaml *root, GError **error)
+{
+    if (!yaml_expect(root, YAML_MAP, "a format file", error) || !check_keys(root, error))
+        return false;
+    for (const Key *key = keys; key->load; key++) {
+        const Yaml *node = yaml_get(root, key->name);
+        bool left_empty = node && node->kind == YAML_SCALAR && !*node->text;
+        if (node && !left_empty && !(key->own && loader->depth) && !key->load(loader, key, node, error))
+            return false;
+    }
+    const Yaml *name = yaml_get(root, "extends");
+    if (!name)
+        return true;
+    if (++loader->depth == LONGEST_EXTENDS_CHAIN)
+        return yaml_error(name, error, "formats extend each other in a circle, or more than %d deep", loader->depth);
+    /* What a built-in format assumes is ours, whoever extends it. */
+    const Yaml *extended = find_extended(loader, name, error);
+    loader->trusted = true;
+    return extended && load_document(loader, extended, error);
+}
+
+static bool finish(Loader *loader, const Yaml *root, GError **error)
+{
+    Format *format = loader->format;
+    if (loader->keyed_slots && !format->syntax)
+        return yaml_error(root, error, "'fields' needs a 'syntax': json, csv or logfmt");
+    for (unsigned slot = 0; format->syntax && slot <= SLOT_TEXT; slot++)
+        if (!(loader->keyed_slots & SLOT_BIT(slot)) && slot != FIELD_RUN)
+            vocabulary_add(&format->keys, format->slots.texts[slot], slot);
+    if (!rules_check(format, error))
+        return false;
+    format->first_match = first_match_new(format->patterns);
+    g_ptr_array_add(format->assume, NULL);
+    Reader *reader = &format->reader;
+    reader->name = reader->name ? reader->name : root->file;
+    reader->assume = (const char *const *)format->assume->pdata;
+    reader->ignored_files = format->ignore_files.pattern;
+    reader->in_order |= format->record.node != NULL;
+    format_reader_init(reader);
+    return true;
+}
+
+/* Takes the document, which is NULL for a built-in root. */
+static Format *format_new(YamlDocument *document, const Yaml *root, bool trusted, GError **error)
+{
+    static const char *const shared_names[] = {"text", "file", "host", "program", "pid"};
+    g_autoptr(Format) format = g_new0(Format, 1);
+    format->rules = g_array_new(false, true, sizeof(Rule));
+    g_array_set_clear_func(format->rules, rule_clear);
+    format->patterns = g_ptr_array_new();
+    format->defaults = assignments_new();
+    format->assume = g_ptr_array_new_with_free_func(g_free);
+    format->documents = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_document_free);
+    g_ptr_array_add(format->documents, document);
+    for (unsigned slot = 0; slot <= SLOT_PID; slot++)
+        names_intern(&format->slots, text_of(slot < FIELDS ? field_names[slot] : shared_names[slot - FIELDS]));
+
+    g_autoptr(GHashTable) assumed = g_hash_table_new(g_str_hash, g_str_equal);
+    Loader loader = {format, trusted, .assumed = assumed};
+    return load_document(&loader, root, error) && finish(&loader, root, error) ? g_steal_pointer(&format) : NULL;
+}
+
+static Format *format_from_document(YamlDocument *document, bool trusted, GError **error)
+{
+    return document ? format_new(document, document->root, trusted, error) : NULL;
+}
+
+Format *format_load(const char *path, GError **error)
+{
+    if (!strpbrk(path, "./") && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+        unknown_format(path, error);
+        return NULL;
+    }
+    return format_from_document(yaml_load(path, error), true, error);
+}
+
+Format *format_from_text(const char *name, const char *text, GError **error)
+{
+    return format_from_document(yaml_parse(name, text_of(text), error), true, error);
+}
+
+Format *format_from_source(const Source *source, bool trusted, GError **error)
+{
+    return format_from_document(yaml_from_source(source, error), trusted, error);
+}
+
+Format *format_from_built_in(const Yaml *root, GError **error)
+{
+    return format_new(NULL, root, true, error);
+}
+
+void format_free(Format *format)
+{
+    if (!format)
+        return;
+    first_match_free(format->first_match);
+    Capture *captures[] = {&format->file, &format->record, &format->prefix, &format->detect, &format->ignore_files};
+    for (size_t i = 0; i < G_N_ELEMENTS(captures); i++)
+        capture_clear(captures[i]);
+    for (unsigned field = 0; field < FIELDS; field++) {
+        vocabulary_clear(&format->renames[field].from);
+        names_clear(&format->renames[field].to);
+    }
+    names_clear(&format->slots);
+    vocabulary_clear(&format->keys);
+    g_array_unref(format->rules);
+    g_ptr_array_unref(format->patterns);
+    g_array_unref(format->defaults);
+    g_ptr_array_unref(format->assume);
+    g_ptr_array_unref(format->documents);
+    g_free(format);
+}

@@ -1,0 +1,318 @@
+/* Reads lines with a format file. A record's values are laid over each other, the nearest last: the path, what is
+ * remembered, the record's keys, the prefix, the rule's groups, its fields, and its event's fields. */
+#include "ingest/format.h"
+#include "ingest/sink.h"
+#include "input/limits.h"
+#include "input/text.h"
+
+typedef struct State {
+    const Format *format;
+    Fields lasting; /* from the path, and remembered */
+    char *remembered[SLOTS];
+    Structure structure;
+    Match match;
+    Search search;
+    bool path_ran_away;
+
+    GStringChunk *expanded; /* the record's templates */
+    bool any_expanded;
+    GString *scratch;
+
+    /* The record whose lines are being gathered. */
+    GString *gathered;
+    Line first_line;
+    uint32_t first_source;
+    Envelope envelope;
+    GStringChunk *envelope_texts;
+} State;
+
+static void bind(Fields *fields, const Capture *capture, const Match *match, unsigned first_group)
+{
+    const Binding *bindings = (const Binding *)capture->bindings->data;
+    for (unsigned i = 0; i < capture->bindings->len; i++)
+        fields_set(fields, bindings[i].slot, match_group(match, first_group + bindings[i].group));
+}
+
+static Text default_of(const Format *format, uint32_t slot)
+{
+    for (unsigned i = 0; i < format->defaults->len; i++) {
+        const Assignment *assignment = &g_array_index(format->defaults, Assignment, i);
+        if (assignment->slot == slot && !strchr(assignment->node->text, '{'))
+            return text_of(assignment->node->text);
+    }
+    return (Text){"", 0};
+}
+
+static Text value_of(const State *state, const TemplatePart *part, const Fields *fields)
+{
+    if (part->slot == NONE)
+        return part->text;
+    return fields_has(fields, part->slot) ? fields->values[part->slot] : default_of(state->format, part->slot);
+}
+
+/* A template none of whose names has a value has none itself: '{ms}ms' does not become "ms". */
+static Text expand(State *state, const GArray *template, const Fields *fields)
+{
+    const TemplatePart *parts = (const TemplatePart *)template->data;
+    if (template->len == 1)
+        return value_of(state, parts, fields);
+    unsigned names = 0, filled = 0;
+    GString *out = g_string_truncate(state->scratch, 0);
+    for (unsigned i = 0; i < template->len && out->len < LIMIT_PATTERN_BYTES; i++) {
+        Text value = value_of(state, &parts[i], fields);
+        names += parts[i].slot != NONE;
+        filled += parts[i].slot != NONE && value.length;
+        g_string_append_len(out, value.data, (gssize)value.length);
+    }
+    if (names && !filled)
+        return (Text){"", 0};
+    state->any_expanded = true;
+    return (Text){g_string_chunk_insert_len(state->expanded, out->str, (gssize)out->len), out->len};
+}
+
+/* All templates see the fields as they were, so that two can swap. Only those of the `wanted` slots are applied. */
+static void assign(State *state, const GArray *assignments, Fields *fields, uint64_t wanted)
+{
+    const Assignment *assignment = (const Assignment *)assignments->data;
+    Text values[FIELDS];
+    for (unsigned i = 0; i < assignments->len; i++)
+        values[i] = wanted & SLOT_BIT(assignment[i].slot) ? expand(state, assignment[i].parts, fields) : (Text){0};
+    for (unsigned i = 0; i < assignments->len; i++)
+        fields_set(fields, assignment[i].slot, values[i]);
+}
+
+static void remember(State *state, uint64_t slots, const Fields *fields)
+{
+    char *forgotten[SLOTS];
+    unsigned count = 0;
+    for (uint64_t left = slots & fields->present; left; left &= left - 1) {
+        unsigned slot = __builtin_ctzll(left);
+        forgotten[count++] = state->remembered[slot];
+        state->remembered[slot] = g_strndup(fields->values[slot].data, fields->values[slot].length);
+        fields_set(&state->lasting, slot, text_of(state->remembered[slot]));
+    }
+    while (count)
+        g_free(forgotten[--count]);
+}
+
+static bool emit(State *state, Fields *fields, const Line *line, Sink *sink)
+{
+    if (state->format->defaults->len)
+        assign(state, state->format->defaults, fields, ~fields->present);
+    return sink_emit(sink, fields, line);
+}
+
+static void apply_rule(State *state, const Rule *rule, Fields *fields, const Line *line, Sink *sink)
+{
+    bind(fields, &rule->match, state->search.match, state->search.first_group);
+    assign(state, rule->fields, fields, UINT64_MAX);
+    if (rule->new_run)
+        sink_new_run(sink);
+    for (unsigned i = 0; i < rule->events->len; i++) {
+        Fields own;
+        fields_copy(&own, fields);
+        assign(state, g_ptr_array_index(rule->events, i), &own, UINT64_MAX);
+        if (!emit(state, &own, line, sink))
+            break;
+    }
+    if (rule->remember)
+        remember(state, rule->remember, fields);
+}
+
+static void ran_away(const Capture *capture, const Line *line, Sink *sink)
+{
+    const Yaml *node = capture->node;
+    sink_fail(sink, line,
+              "the pattern at %s:%u:%u backtracks past the limit of %d steps on this line; look for a repeat within a "
+              "repeat, such as (\\w+ ?)+\n    %.*s",
+              node->file, node->line, node->column, LIMIT_PATTERN_STEPS, TEXT_ARGS(text_cut(text_of(node->text), 200)));
+}
+
+static bool find(State *state, const Capture *capture, Text text, bool ascii, const Line *line, Sink *sink)
+{
+    Found found = pattern_find(capture->pattern, text, 0, ascii, &state->match);
+    if (found == FOUND_RUNAWAY)
+        ran_away(capture, line, sink);
+    return found == FOUND_MATCH;
+}
+
+/* With no rule for it, a record is still an event if its keys or its prefix name one. */
+static void read_without_rule(State *state, Fields *fields, const Line *line, Sink *sink)
+{
+    EventKind kind;
+    MessageKind message;
+    if (fields_has(fields, FIELD_EVENT) &&
+        event_from_word(sink_rename(sink, FIELD_EVENT, text_trim(fields->values[FIELD_EVENT])), &kind, &message))
+        emit(state, fields, line, sink);
+    else
+        sink_unmatched(sink, line);
+}
+
+static void read_text(State *state, Fields *fields, Text text, bool ascii, const Line *line, Sink *sink)
+{
+    const Format *format = state->format;
+    if (format->prefix.pattern && find(state, &format->prefix, text, ascii, line, sink)) {
+        bind(fields, &format->prefix, &state->match, 0);
+        text = text_after(text, state->match.bounds[1]);
+    }
+    Found found = first_match_find(format->first_match, text, ascii, &state->search);
+    if (found == FOUND_NOTHING) {
+        read_without_rule(state, fields, line, sink);
+        return;
+    }
+    const Rule *rule = &g_array_index(format->rules, Rule, state->search.index);
+    if (found == FOUND_RUNAWAY) {
+        ran_away(&rule->match, line, sink);
+        return;
+    }
+    sink_matched(sink, line, state->search.index);
+    apply_rule(state, rule, fields, line, sink);
+}
+
+static void read_record(State *state, const Line *line, Sink *sink)
+{
+    const Format *format = state->format;
+    if (state->any_expanded)
+        g_string_chunk_clear(state->expanded);
+    state->any_expanded = false;
+    Fields fields;
+    fields_copy(&fields, &state->lasting);
+    const Envelope *envelope = line->envelope;
+    for (unsigned slot = SLOT_HOST; envelope && slot <= SLOT_PID; slot++)
+        if (!fields_has(&fields, slot))
+            fields_set(&fields, slot,
+                       slot == SLOT_HOST  ? envelope->host
+                       : slot == SLOT_PID ? envelope->pid
+                                          : envelope->program);
+    if (format->record.slots && find(state, &format->record, line->text, line->ascii, line, sink))
+        bind(&fields, &format->record, &state->match, 0);
+    if (format->syntax == SYNTAX_TEXT) {
+        read_text(state, &fields, line->text, line->ascii, line, sink);
+        return;
+    }
+    Split split = structure_split(&state->structure, line, &fields);
+    if (split == SPLIT_RECORD) {
+        Text text = fields_has(&fields, SLOT_TEXT) ? fields.values[SLOT_TEXT] : line->text;
+        read_text(state, &fields, text, format->patterns->len && text_is_ascii(text), line, sink);
+    } else if (split == SPLIT_BROKEN) {
+        sink_bad_line(sink, line, "%s", structure_fault(&state->structure, line));
+    } else if (split == SPLIT_FOREIGN) {
+        sink_unmatched(sink, line);
+    }
+}
+
+static void finish(void *data, Sink *sink)
+{
+    State *state = data;
+    if (!state->gathered->len)
+        return;
+    state->first_line.text = (Text){state->gathered->str, state->gathered->len};
+    /* The record may have begun in the rotated file before this one. */
+    uint32_t source = sink->batch->source;
+    sink->batch->source = state->first_source;
+    read_record(state, &state->first_line, sink);
+    sink->batch->source = source;
+    g_string_truncate(state->gathered, 0);
+}
+
+static void gather(State *state, const Line *line, Sink *sink)
+{
+    if (find(state, &state->format->record, line->text, line->ascii, line, sink) || !state->gathered->len) {
+        finish(state, sink);
+        state->first_line = *line;
+        state->first_source = sink->batch->source;
+        if (line->envelope) {
+            g_string_chunk_clear(state->envelope_texts);
+            state->envelope = envelope_copy(line->envelope, state->envelope_texts);
+            state->first_line.envelope = &state->envelope;
+        }
+    } else if (state->gathered->len < LIMIT_LINE_BYTES) {
+        g_string_append_c(state->gathered, '\n');
+    } else {
+        return;
+    }
+    g_string_append_len(state->gathered, line->text.data, (gssize)line->text.length);
+    state->first_line.ascii &= line->ascii;
+    state->first_line.unfinished = line->unfinished;
+}
+
+static void read_line(void *data, const Line *line, Sink *sink)
+{
+    State *state = data;
+    if (state->path_ran_away)
+        ran_away(&state->format->file, line, sink);
+    else if (line->text.length)
+        (state->format->record.pattern ? gather : read_record)(state, line, sink);
+}
+
+/* The file's own name is tried first, so that the names of the folders above it cannot mislead the pattern. */
+static void read_path(State *state, const char *path)
+{
+    const Capture *file = &state->format->file;
+    Found found = FOUND_NOTHING;
+    for (const char *tail = path + strlen(path); tail > path && found == FOUND_NOTHING;) {
+        while (--tail > path && tail[-1] != '/')
+            ;
+        found = pattern_find(file->pattern, text_of(tail), 0, false, &state->match);
+    }
+    if (found == FOUND_MATCH)
+        bind(&state->lasting, file, &state->match, 0);
+    state->path_ran_away = found == FOUND_RUNAWAY;
+}
+
+static void *open_file(const Reader *reader, const Source *source, const void *columns)
+{
+    const Format *format = format_of(reader);
+    State *state = g_new0(State, 1);
+    state->format = format;
+    state->structure = (Structure){format->syntax, &format->keys, format->nested_keys, columns};
+    state->expanded = g_string_chunk_new(512);
+    state->envelope_texts = g_string_chunk_new(512);
+    state->scratch = g_string_new(NULL);
+    state->gathered = g_string_new(NULL);
+    fields_set(&state->lasting, SLOT_FILE, text_of(source->process));
+    if (format->file.pattern)
+        read_path(state, source->stream);
+    return state;
+}
+
+static void close_file(void *data)
+{
+    State *state = data;
+    for (unsigned slot = 0; slot < SLOTS; slot++)
+        g_free(state->remembered[slot]);
+    structure_clear(&state->structure);
+    match_clear(&state->match);
+    search_clear(&state->search);
+    g_string_chunk_free(state->expanded);
+    g_string_chunk_free(state->envelope_texts);
+    g_string_free(state->scratch, true);
+    g_string_free(state->gathered, true);
+    g_free(state);
+}
+
+static bool detect(const Reader *reader, const Sample *head)
+{
+    const Pattern *pattern = format_of(reader)->detect.pattern;
+    return pattern && sample_count(head, pattern, 1);
+}
+
+static void *survey(const Reader *reader, const Sample *head)
+{
+    return columns_survey(head, &format_of(reader)->keys);
+}
+
+void format_reader_init(Reader *reader)
+{
+    reader->open = open_file;
+    reader->read = read_line;
+    reader->finish = finish;
+    reader->close = close_file;
+    reader->detect = detect;
+    reader->survey = format_of(reader)->syntax == SYNTAX_CSV ? survey : NULL;
+}
+
+const Format *format_of(const Reader *reader)
+{
+    return reader->open == open_file ? (const Format *)reader : NULL;
+}

@@ -1,0 +1,21 @@
+/* Compiles the parts of a format file that name slots: patterns, templates and rules. */
+#pragma once
+
+#include "ingest/format.h"
+
+/* The slot of a name, which is new if need be; NONE with an error if there are too many. */
+uint32_t format_slot(Format *format, Text name, const Yaml *node, GError **error);
+
+bool capture_load(Format *format, Capture *capture, const Yaml *node, GError **error);
+void capture_clear(Capture *capture);
+
+GArray *assignments_new(void);
+/* Adds the map's fields, but not those that the array has already. */
+bool assignments_load(Format *format, GArray *assignments, const Yaml *map, GError **error);
+
+/* Adds a rule to the format. */
+bool rule_load(Format *format, const Yaml *node, GError **error);
+void rule_clear(void *rule);
+
+/* Once all is loaded: checks that each template's names can have values, and that each rule's events have a kind. */
+bool rules_check(const Format *format, GError **error);

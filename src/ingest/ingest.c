@@ -1,0 +1,214 @@
+#include "ingest/ingest.h"
+
+#include "ingest/catalog.h"
+#include "ingest/cite.h"
+#include "ingest/pipeline.h"
+
+static void *open_nothing(G_GNUC_UNUSED const Reader *reader, G_GNUC_UNUSED const Source *source,
+                          G_GNUC_UNUSED const void *survey)
+{
+    return NULL;
+}
+
+static void read_nothing(G_GNUC_UNUSED void *state, const Line *line, Sink *sink)
+{
+    sink_unmatched(sink, line);
+}
+
+/* Counts the lines of logs that nothing can read. */
+static const Reader no_reader = {"none", .open = open_nothing, .read = read_nothing, .close = g_free};
+
+static GPtrArray *readers_used(const Plan *plan)
+{
+    GPtrArray *used = g_ptr_array_new();
+    for (unsigned i = 0; i < plan->inputs->sources->len; i++)
+        if (!plan->files[i].ignored && !g_ptr_array_find(used, plan->files[i].reader, NULL))
+            g_ptr_array_add(used, (void *)plan->files[i].reader);
+    return used;
+}
+
+/* Gives the log the readers' names, caveats and assumptions, and finds the zones. */
+static bool describe_readers(Log *log, const Plan *plan, Zones *zones, GError **error)
+{
+    g_autoptr(Options) given = options_copy(log->options);
+    g_autoptr(GPtrArray) used = readers_used(plan), names = g_ptr_array_new();
+    for (unsigned i = 0; i < used->len; i++) {
+        const Reader *reader = g_ptr_array_index(used, i);
+        if (!g_ptr_array_find_with_equal_func(names, reader->name, g_str_equal, NULL))
+            g_ptr_array_add(names, (void *)reader->name);
+        if (reader->cannot_show)
+            log_remark_once(log, reader->cannot_show);
+        g_autoptr(Options) assumed = options_new();
+        for (const char *const *pair = reader->assume; pair && *pair; pair += 2)
+            if (!options_set(assumed, pair[0], pair[1], error))
+                return false;
+        if (!zones_add(zones, assumed->zones, error))
+            return false;
+        options_fill(log->options, assumed);
+    }
+    g_ptr_array_add(names, NULL);
+    log->format = used->len ? g_strjoinv(", ", (char **)names->pdata) : g_strdup(no_reader.name);
+    return zones_add(zones, given->zones, error);
+}
+
+static void describe_files(Log *log, const Plan *plan)
+{
+    const Inputs *inputs = plan->inputs;
+    for (unsigned i = 0; i < inputs->sources->len; i++) {
+        const Source *source = inputs_source(inputs, i);
+        g_ptr_array_add(log->sources, g_strdup(source->name));
+        if (plan->files[i].ignored)
+            log_remark(log, REMARK_PASSED_OVER, source->name, 0, "the format leaves it out");
+    }
+    for (unsigned i = 0; i < inputs->passed_over->len; i++) {
+        const PassedOver *passed = &g_array_index(inputs->passed_over, PassedOver, i);
+        log_remark(log, REMARK_PASSED_OVER, passed->name, 0, "%s", passed->reason);
+    }
+    log->lines = line_reader_new(plan->inputs);
+}
+
+static void remark_missing_locks(Log *log)
+{
+    for (unsigned i = 0; i < log->options->locks->len; i++) {
+        const char *lock = g_ptr_array_index(log->options->locks, i);
+        bool found = false;
+        for (unsigned run = 0; run < log->runs->len; run++)
+            found = found || names_find(&log_run(log, run)->locks, text_of(lock)) != NONE;
+        if (!found)
+            log_remark(log, REMARK_FORMAT, NULL, 0, "No line names the lock '%s'.", lock);
+    }
+}
+
+/* Reads dates in the rules' order, and then sets that to the order that the dates suggest. */
+static Log *read_once(const Plan *plan, const Options *options, uint64_t bytes, SinkRules *rules, GError **error)
+{
+    g_autoptr(Log) log = log_new(options);
+    g_auto(Zones) zones = {0};
+    if (!describe_readers(log, plan, &zones, error))
+        return NULL;
+    describe_files(log, plan);
+    rules->zoned = zones.usual || zones.by_process;
+    g_autoptr(Merge) merge = merge_new(log, plan->inputs, &zones);
+    if (!pipeline_run(plan, rules, bytes, merge, error))
+        return NULL;
+    rules->date_order = date_order_of(merge_dates(merge));
+    remark_missing_locks(log);
+    return g_steal_pointer(&log);
+}
+
+static Log *read_plan(const Plan *plan, const Options *options, uint64_t bytes, const Watcher *watcher, GError **error)
+{
+    SinkRules rules = {.one_host = plan_has_one_host(plan), .date_order = DAY_FIRST, .watcher = watcher};
+    for (unsigned i = 0; i < options->locks->len; i++)
+        names_intern(&rules.locks, text_of(g_ptr_array_index(options->locks, i)));
+    Log *log = read_once(plan, options, bytes, &rules, error);
+    if (log && rules.date_order != DAY_FIRST) {
+        log_free(log);
+        rules.watcher = NULL;
+        log = read_once(plan, options, bytes, &rules, error);
+    }
+    names_clear(&rules.locks);
+    return log;
+}
+
+static Inputs *open_inputs(const char *const *paths, const Options *options, const IngestSetup *setup, GError **error)
+{
+    InputRules rules = {options->encoding, options->excludes, setup->submission, setup->max_bytes};
+    if (setup->max_time)
+        rules.deadline = g_get_monotonic_time() + setup->max_time / (SECOND / G_USEC_PER_SEC);
+    return inputs_open(paths, &rules, error);
+}
+
+Inputs *ingest_open(const char *const *paths, const Options *options, GError **error)
+{
+    g_autoptr(Inputs) inputs = open_inputs(paths, options, &(IngestSetup){0}, error);
+    if (!inputs)
+        return NULL;
+    g_autoptr(Plan) plan = plan_new(inputs, options->jobs);
+    return plan_detect(plan, (const Reader *[]){&no_reader, NULL}, error) ? inputs_ref(inputs) : NULL;
+}
+
+Log *ingest_sample(Inputs *inputs, const Format *format, const Options *options, uint64_t bytes, const Watcher *watcher,
+                   GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(inputs, options->jobs);
+    return plan_assign(plan, &format->reader, error) ? read_plan(plan, options, bytes, watcher, error) : NULL;
+}
+
+/* How the logs are to be read. */
+typedef struct Choice {
+    Format *format; /* one that was loaded or drafted for these logs, or NULL */
+    bool drafted;
+    GPtrArray *remarks;
+} Choice;
+
+static void choice_clear(Choice *choice)
+{
+    format_free(choice->format);
+    g_ptr_array_unref(choice->remarks);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Choice, choice_clear)
+
+static bool use_format(Plan *plan, Choice *choice, Format *taken, GError **error)
+{
+    choice->format = taken;
+    return taken && plan_detect(plan, (const Reader *[]){&taken->reader, NULL}, error);
+}
+
+static bool use_draft(Plan *plan, Choice *choice, const Options *options, DraftFunction *draft, GError **error)
+{
+    GError *failure = NULL;
+    g_autofree char *text =
+        draft && plan->inputs->sources->len ? draft(plan->inputs, options, choice->remarks, &failure) : NULL;
+    if (failure) {
+        g_propagate_error(error, failure);
+        return false;
+    }
+    if (!text)
+        return plan_assign(plan, &no_reader, error);
+    choice->drafted = true;
+    choice->format = format_from_text("draft", text, error);
+    return choice->format && plan_assign(plan, &choice->format->reader, error);
+}
+
+static bool choose(Plan *plan, Choice *choice, const Options *options, const IngestSetup *setup, GError **error)
+{
+    const Source *own = plan->inputs->format_file;
+    if (own && (!options->format || setup->submission)) {
+        g_ptr_array_add(choice->remarks, g_strdup_printf("Read with %s, which came with the logs.", own->name));
+        return use_format(plan, choice, format_from_source(own, !setup->submission, error), error);
+    }
+    if (options->format) {
+        g_autofree const Reader **variants = catalog_find(options->format);
+        return variants ? plan_detect(plan, variants, error)
+                        : use_format(plan, choice, format_load(options->format, error), error);
+    }
+    if (!plan_detect(plan, NULL, error))
+        return false;
+    const Reader *reader = plan_main_reader(plan);
+    return reader ? plan_assign(plan, reader, error) : use_draft(plan, choice, options, setup->draft, error);
+}
+
+Log *ingest_paths_with(const char *const *paths, const Options *options, const IngestSetup *setup, GError **error)
+{
+    g_autoptr(Inputs) inputs = open_inputs(paths, options, setup, error);
+    if (!inputs)
+        return NULL;
+    g_auto(Choice) choice = {.remarks = g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(Plan) plan = plan_new(inputs, options->jobs);
+    Log *log = choose(plan, &choice, options, setup, error)
+                   ? read_plan(plan, options, UINT64_MAX, setup->watcher, error)
+                   : NULL;
+    if (!log)
+        return NULL;
+    log->drafted = choice.drafted;
+    for (unsigned i = 0; i < choice.remarks->len; i++)
+        log_remark_once(log, g_ptr_array_index(choice.remarks, i));
+    return log;
+}
+
+Log *ingest_paths(const char *const *paths, const Options *options, GError **error)
+{
+    return ingest_paths_with(paths, options, &(IngestSetup){0}, error);
+}

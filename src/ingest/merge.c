@@ -1,0 +1,240 @@
+#include "ingest/merge.h"
+
+#include "input/limits.h"
+
+enum {
+    REMARKS_OF_A_FILE = 40
+};
+
+/* What is known of the file whose batches are arriving. */
+typedef struct File {
+    const Source *source;
+    uint32_t lines;
+    uint64_t events, unmatched, bad;
+    GArray *unmatched_remarks; /* Remark: held back, since a file that gives nothing is passed over */
+} File;
+
+struct Merge {
+    Log *log;
+    const Inputs *inputs;
+    const Zones *zones;
+    File file;
+
+    /* Of the file with its rotation. */
+    uint32_t run;
+    bool run_has_events;
+    int64_t before;
+
+    Names labels; /* of runs, by run */
+    int64_t first_time;
+    uint64_t events, passed_over_lines;
+    DateEvidence dates;
+    const char *ambiguous_file;
+    uint32_t ambiguous_line;
+};
+
+static void remark_clear(void *remark)
+{
+    g_free(((Remark *)remark)->text);
+}
+
+Merge *merge_new(Log *log, const Inputs *inputs, const Zones *zones)
+{
+    Merge *merge = g_new(Merge, 1);
+    *merge = (Merge){log, inputs, zones, .first_time = NO_VALUE};
+    merge->file.unmatched_remarks = g_array_new(false, false, sizeof(Remark));
+    g_array_set_clear_func(merge->file.unmatched_remarks, remark_clear);
+    g_ptr_array_add(log->runs, trace_new());
+    return merge;
+}
+
+void merge_free(Merge *merge)
+{
+    g_array_unref(merge->file.unmatched_remarks);
+    names_clear(&merge->labels);
+    g_free(merge);
+}
+
+void log_remark_once(Log *log, const char *text)
+{
+    for (unsigned i = 0; i < log->remarks->len; i++)
+        if (g_str_equal(g_array_index(log->remarks, Remark, i).text, text))
+            return;
+    log_remark(log, REMARK_FORMAT, NULL, 0, "%s", text);
+}
+
+static void end_file(Merge *merge)
+{
+    File *file = &merge->file;
+    if (!file->source)
+        return;
+    bool gave_nothing = !file->events && !file->bad && !file->source->named && file->unmatched;
+    if (gave_nothing)
+        log_remark(merge->log, REMARK_PASSED_OVER, file->source->name, 0, "no line of it is an event");
+    *(gave_nothing ? &merge->passed_over_lines : &merge->log->unmatched_lines) += file->unmatched;
+    merge->log->bad_lines += file->bad;
+    merge->events += file->events;
+    for (unsigned i = 0; i < file->unmatched_remarks->len && !gave_nothing; i++) {
+        const Remark *remark = &g_array_index(file->unmatched_remarks, Remark, i);
+        log_remark(merge->log, remark->kind, file->source->name, remark->line, "%s", remark->text);
+    }
+}
+
+static void begin_file(Merge *merge, const Source *source)
+{
+    if (!merge->file.source || !g_str_equal(merge->file.source->stream, source->stream)) {
+        merge->run = 0;
+        merge->run_has_events = false;
+        merge->before = merge->first_time;
+    }
+    merge->file = (File){source, .unmatched_remarks = g_array_set_size(merge->file.unmatched_remarks, 0)};
+}
+
+static int64_t settle(int64_t time, const Unsettled *unsettled, GTimeZone *zone, int64_t before)
+{
+    if (unsettled->gap != TIME_WHOLE && before != NO_VALUE) {
+        int interval = zone ? g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, before / SECOND) : 0;
+        time =
+            time_complete(time, unsettled->gap, before + (zone ? g_time_zone_get_offset(zone, interval) * SECOND : 0));
+    }
+    return zone ? time_in_zone(time, zone, before) : time;
+}
+
+static void pass_times(Merge *merge, const Trace *part, uint32_t from, uint32_t to)
+{
+    for (uint32_t event = from; part->time && event < to && merge->first_time == NO_VALUE; event++)
+        merge->first_time = part->time[event];
+    for (uint32_t event = to; part->time && event > from; event--) {
+        if (part->time[event - 1] != NO_VALUE) {
+            merge->before = part->time[event - 1];
+            return;
+        }
+    }
+}
+
+static void settle_times(Merge *merge, const Piece *piece)
+{
+    Trace *part = piece->trace;
+    uint32_t passed = 0;
+    for (unsigned i = 0; i < piece->unsettled->len; i++) {
+        const Unsettled *unsettled = &g_array_index(piece->unsettled, Unsettled, i);
+        /* An event's other times are completed from its own. */
+        uint32_t settled = unsettled->event + (unsettled->field != FIELD_TIME);
+        pass_times(merge, part, passed, settled);
+        passed = settled;
+        int64_t *column = unsettled->field == FIELD_TIME    ? part->time
+                          : unsettled->field == FIELD_UNTIL ? part->until
+                                                            : part->earliest;
+        GTimeZone *zone =
+            unsettled->local ? zones_find(merge->zones, trace_process_name(part, unsettled->event)) : NULL;
+        if (column && column[unsettled->event] != NO_VALUE)
+            column[unsettled->event] = settle(column[unsettled->event], unsettled, zone, merge->before);
+    }
+    pass_times(merge, part, passed, part->count);
+}
+
+static bool merge_piece(Merge *merge, const Batch *batch, const Piece *piece, GError **error)
+{
+    if (piece->starts_run && merge->run_has_events) {
+        merge->run++;
+        merge->run_has_events = false;
+    }
+    Trace *part = piece->trace;
+    if (!part->count)
+        return true;
+    if (piece->label != NONE)
+        merge->run = names_intern(&merge->labels, batch->labels.texts[piece->label]);
+    merge->run_has_events = true;
+    if (merge->run >= LIMIT_RUNS)
+        return error_set(error, "the logs hold more runs than the limit of %d", LIMIT_RUNS);
+    while (merge->log->runs->len <= merge->run)
+        g_ptr_array_add(merge->log->runs, trace_new());
+    Trace *run = g_ptr_array_index(merge->log->runs, merge->run);
+    if (part->count > INT32_MAX - run->count)
+        return error_set(error, "%s: past the limit of %d events in a run", merge->file.source->name, INT32_MAX);
+
+    settle_times(merge, piece);
+    for (uint32_t event = 0, count = part->count, before = merge->file.lines, *line = part->line; event < count;
+         event++)
+        line[event] += before;
+    trace_append(run, part);
+    return run->processes.count <= LIMIT_PROCESSES ||
+           error_set(error, "%s: past the limit of %d processes", merge->file.source->name, LIMIT_PROCESSES);
+}
+
+static void merge_remarks(Merge *merge, Batch *batch)
+{
+    File *file = &merge->file;
+    for (unsigned i = 0; i < batch->remarks->len; i++) {
+        Remark *remark = &g_array_index(batch->remarks, Remark, i);
+        remark->line += file->lines;
+        if (remark->kind == REMARK_FORMAT) {
+            log_remark_once(merge->log, remark->text);
+        } else if (remark->kind == REMARK_BAD_LINE) {
+            log_remark(merge->log, remark->kind, file->source->name, remark->line, "%s", remark->text);
+        } else if (file->unmatched_remarks->len < REMARKS_OF_A_FILE) {
+            g_array_append_val(file->unmatched_remarks, *remark);
+            remark->text = NULL;
+        }
+    }
+    for (unsigned i = 0; i < batch->assumed->len; i += 2)
+        if (!options_has(merge->log->options, batch->assumed->pdata[i]))
+            options_set(merge->log->options, batch->assumed->pdata[i], batch->assumed->pdata[i + 1], NULL);
+}
+
+bool merge_batch(Merge *merge, Batch *batch, GError **error)
+{
+    File *file = &merge->file;
+    const Source *source = inputs_source(merge->inputs, batch->source);
+    if (source != file->source) {
+        end_file(merge);
+        begin_file(merge, source);
+    }
+    if (batch->error) {
+        if (batch->error_line)
+            g_prefix_error(&batch->error, "%s:%u: ", source->name, file->lines + batch->error_line);
+        g_propagate_error(error, g_steal_pointer(&batch->error));
+        return false;
+    }
+    for (unsigned i = 0; i < batch->used; i++)
+        if (!merge_piece(merge, batch, &g_array_index(batch->pieces, Piece, i), error))
+            return false;
+    merge_remarks(merge, batch);
+    if (batch->ambiguous_line && !merge->ambiguous_file) {
+        merge->ambiguous_file = source->name;
+        merge->ambiguous_line = file->lines + batch->ambiguous_line;
+    }
+    file->lines += batch->lines;
+    file->events += batch->events;
+    file->unmatched += batch->unmatched;
+    file->bad += batch->bad;
+    return true;
+}
+
+DateEvidence *merge_dates(Merge *merge)
+{
+    return &merge->dates;
+}
+
+static void remark_date_order(const Merge *merge)
+{
+    static const char *const orders[DATE_ORDERS] = {"day", "month", "year"};
+    unsigned possible = 0;
+    for (unsigned order = 0; order < DATE_ORDERS; order++)
+        possible += !merge->dates.orders[order].refuted;
+    if (merge->ambiguous_file && possible > 1)
+        log_remark(merge->log, REMARK_FORMAT, merge->ambiguous_file, merge->ambiguous_line,
+                   "This date is ambiguous, and was read with the %s first. A format file's `time` pattern can say "
+                   "otherwise.",
+                   orders[date_order_of(&merge->dates)]);
+}
+
+void merge_finish(Merge *merge)
+{
+    end_file(merge);
+    if (!merge->events)
+        merge->log->unmatched_lines += merge->passed_over_lines;
+    remark_date_order(merge);
+    for (unsigned run = 0; run < merge->log->runs->len; run++)
+        trace_finish(g_ptr_array_index(merge->log->runs, run));
+}

@@ -1,0 +1,21 @@
+/* Joins batches, in the order of their lines, into a log. All that depends on earlier lines happens here: line numbers,
+ * runs, and times that lack a date or a zone. So the log is the same however the chunks were shared among threads. */
+#pragma once
+
+#include "ingest/sink.h"
+#include "ingest/zones.h"
+#include "input/inputs.h"
+
+typedef struct Merge Merge;
+
+Merge *merge_new(Log *log, const Inputs *inputs, const Zones *zones);
+bool merge_batch(Merge *merge, Batch *batch, GError **error);
+/* After the last batch. */
+void merge_finish(Merge *merge);
+/* For threads to add their parsers' evidence to, one at a time. */
+DateEvidence *merge_dates(Merge *merge);
+void merge_free(Merge *merge);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Merge, merge_free)
+
+/* Adds a REMARK_FORMAT, unless the log has the same already. */
+void log_remark_once(Log *log, const char *text);

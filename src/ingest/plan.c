@@ -1,0 +1,198 @@
+#include "ingest/plan.h"
+
+#include "ingest/catalog.h"
+#include "ingest/sink.h"
+#include "ingest/threads.h"
+#include "input/limits.h"
+#include "input/text.h"
+#include "input/wrappers.h"
+
+#include <stdatomic.h>
+
+#define HEAD_BYTES (4 * KIB)
+/* A server's log may go on a long while before it mentions a lock. Files that stay unknown share this many bytes. */
+#define DEEP_BYTES (2 * MIB)
+#define LEAST_DEEP_BYTES (32 * KIB)
+
+enum {
+    FILES_WORTH_A_THREAD = 32
+};
+
+Plan *plan_new(Inputs *inputs, unsigned jobs)
+{
+    Plan *plan = g_new(Plan, 1);
+    *plan = (Plan){inputs, g_new0(FilePlan, inputs->sources->len), jobs};
+    return plan;
+}
+
+void plan_free(Plan *plan)
+{
+    for (unsigned i = 0; i < plan->inputs->sources->len; i++) {
+        g_free(plan->files[i].survey);
+        g_free(plan->files[i].host);
+        g_clear_error(&plan->files[i].error);
+    }
+    g_free(plan->files);
+    g_free(plan);
+}
+
+static void choose(FilePlan *file, const Reader *reader, const Sample *head)
+{
+    g_auto(Match) match = {0};
+    file->reader = reader;
+    file->survey = reader->survey ? reader->survey(reader, head) : NULL;
+    file->ignored = reader->ignored_files &&
+                    pattern_find(reader->ignored_files, text_of(head->source->name), 0, false, &match) == FOUND_MATCH;
+}
+
+static const Reader *first_to_detect(const Reader *const *candidates, const Sample *head)
+{
+    for (const Reader *const *reader = candidates ? candidates : readers; *reader; reader++)
+        if ((*reader)->detect && (*reader)->detect(*reader, head))
+            return *reader;
+    return candidates ? NULL : catalog_detect(head);
+}
+
+/* How well the reader reads the lines: by their events, and then by how many name their process and time. */
+static uint64_t fit(const Reader *reader, const Sample *head)
+{
+    SinkRules rules = {0};
+    g_autoptr(Batch) batch = batch_new();
+    g_auto(Sink) sink = {&rules};
+    sink_begin(&sink, batch, reader, head->source, 0);
+    g_autofree void *survey = reader->survey ? reader->survey(reader, head) : NULL;
+    void *state = reader->open(reader, head->source, survey);
+    for (unsigned i = 0; i < head->count && !batch->error; i++)
+        reader->read(state, &head->lines[i], &sink);
+    reader->close(state);
+    return batch->events << 32 | sink.fields_given;
+}
+
+static void note_host(FilePlan *file, const Sample *head)
+{
+    for (unsigned i = 0; i < head->count; i++) {
+        const Envelope *envelope = head->lines[i].envelope;
+        if (!envelope || !envelope->host.length)
+            continue;
+        if (!file->host)
+            file->host = g_strndup(envelope->host.data, envelope->host.length);
+        else if (!text_is(envelope->host, file->host))
+            *file->host = 0;
+    }
+}
+
+/* A program's own lines may look like a wrapper, and a format may be written for the wrapped lines. So the wrapper
+ * stays on if the reader does better that way. */
+static const Sample *weigh_wrapper(Source *source, const Reader *reader, const Sample *raw, const Sample *unwrapped)
+{
+    if (fit(reader, raw) <= fit(reader, unwrapped))
+        return unwrapped;
+    source->wrapper = NULL;
+    return raw;
+}
+
+static void detect_within(FilePlan *file, Source *source, const Reader *const *candidates, uint64_t bytes, bool last)
+{
+    g_autoptr(Sample) raw = sample_new(source, NULL, bytes, &file->error);
+    if (!raw)
+        return;
+    last = last || raw->whole;
+    source->wrapper = wrapper_detect(raw);
+    if (source->wrapper && !last)
+        return;
+    g_autoptr(Sample) unwrapped = source->wrapper ? sample_new(source, source->wrapper, bytes, &file->error) : NULL;
+    if (file->error)
+        return;
+    const Sample *head = unwrapped ? unwrapped : raw;
+    note_host(file, head);
+    const Reader *reader = candidates && !candidates[1] ? candidates[0] : first_to_detect(candidates, head);
+    if (!reader && unwrapped)
+        reader = first_to_detect(candidates, raw);
+    if (!reader && candidates && last)
+        reader = candidates[0];
+    if (reader)
+        choose(file, reader, unwrapped ? weigh_wrapper(source, reader, raw, unwrapped) : raw);
+}
+
+typedef struct Pass {
+    Plan *plan;
+    void (*visit)(const struct Pass *pass, FilePlan *file, Source *source);
+    const Reader *const *candidates;
+    atomic_uint next;
+} Pass;
+
+static void visit_to_detect(const Pass *pass, FilePlan *file, Source *source)
+{
+    detect_within(file, source, pass->candidates, HEAD_BYTES, false);
+    uint64_t deep = MAX(DEEP_BYTES / pass->plan->inputs->sources->len, LEAST_DEEP_BYTES);
+    if (!file->reader && !file->error && source->size > HEAD_BYTES)
+        detect_within(file, source, pass->candidates, source->wrapper ? MIN(deep, 8 * LEAST_DEEP_BYTES) : deep, true);
+}
+
+static void visit_to_assign(const Pass *pass, FilePlan *file, Source *source)
+{
+    const Reader *reader = pass->candidates[0];
+    g_autoptr(Sample) head = sample_new(source, source->wrapper, reader->survey ? HEAD_BYTES : 0, &file->error);
+    if (head)
+        choose(file, reader, head);
+}
+
+static void *visit_files(void *data)
+{
+    Pass *pass = data;
+    const Inputs *inputs = pass->plan->inputs;
+    for (unsigned i; (i = pass->next++) < inputs->sources->len;) {
+        FilePlan *file = &pass->plan->files[i];
+        if (!file->reader && inputs_in_time(inputs, &file->error))
+            pass->visit(pass, file, inputs_source(inputs, i));
+    }
+    return NULL;
+}
+
+static bool run_pass(Pass *pass, GError **error)
+{
+    Plan *plan = pass->plan;
+    threads_run(MIN(plan->jobs, plan->inputs->sources->len / FILES_WORTH_A_THREAD), visit_files, pass);
+    for (unsigned i = 0; i < plan->inputs->sources->len; i++) {
+        if (plan->files[i].error) {
+            g_propagate_error(error, g_steal_pointer(&plan->files[i].error));
+            return false;
+        }
+    }
+    return true;
+}
+
+bool plan_detect(Plan *plan, const Reader *const *candidates, GError **error)
+{
+    return run_pass(&(Pass){plan, visit_to_detect, candidates}, error);
+}
+
+bool plan_assign(Plan *plan, const Reader *reader, GError **error)
+{
+    return run_pass(&(Pass){plan, visit_to_assign, &reader}, error);
+}
+
+const Reader *plan_main_reader(const Plan *plan)
+{
+    const Reader *reader = NULL;
+    uint64_t largest = 0;
+    for (unsigned i = 0; i < plan->inputs->sources->len; i++) {
+        if (plan->files[i].reader && inputs_source(plan->inputs, i)->size >= largest) {
+            reader = plan->files[i].reader;
+            largest = inputs_source(plan->inputs, i)->size;
+        }
+    }
+    return reader;
+}
+
+bool plan_has_one_host(const Plan *plan)
+{
+    const char *first = NULL;
+    for (unsigned i = 0; i < plan->inputs->sources->len; i++) {
+        const char *host = plan->files[i].host;
+        first = first ? first : host;
+        if (host && (!*host || !g_str_equal(host, first)))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,33 @@
+/* Decides from each file's first lines how it is to be read. */
+#pragma once
+
+#include "ingest/reader.h"
+#include "input/inputs.h"
+
+typedef struct FilePlan {
+    const Reader *reader; /* NULL while none is known */
+    void *survey;
+    bool ignored;
+    char *host; /* the only one that its wrapper names, "" if there are several, or NULL */
+    GError *error;
+} FilePlan;
+
+typedef struct Plan {
+    Inputs *inputs;
+    FilePlan *files; /* by source */
+    unsigned jobs;
+} Plan;
+
+Plan *plan_new(Inputs *inputs, unsigned jobs);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* Finds each source's wrapper, and gives it the first of `candidates` (a list that ends with NULL) that detects it.
+ * With no list, every built-in reader is a candidate; with one, a file that none detects gets the first. */
+bool plan_detect(Plan *plan, const Reader *const *candidates, GError **error);
+/* Gives this reader to the files that have none. */
+bool plan_assign(Plan *plan, const Reader *reader, GError **error);
+/* The reader of the largest file that has one; else NULL. */
+const Reader *plan_main_reader(const Plan *plan);
+/* Whether all wrappers that name hosts name the same. */
+bool plan_has_one_host(const Plan *plan);

@@ -1,0 +1,74 @@
+/* A reader turns one kind of log into events. To add one, write a file that defines a Reader and list it in
+ * readers.c; a log that one pattern a line can read needs only a file in schemas/formats. */
+#pragma once
+
+#include "base/time_parse.h"
+#include "ingest/fields.h"
+#include "input/lines.h"
+
+typedef struct Reader Reader;
+/* Where a reader puts what it finds. */
+typedef struct Sink Sink;
+
+/* A format file's `values` for one field. */
+typedef struct Renames {
+    Vocabulary from; /* to an id in `to` */
+    Names to;
+} Renames;
+
+struct Reader {
+    const char *name; /* readers that share one are variants, such as a server's text and JSON logs */
+    const char *description;
+    const char *cannot_show;      /* for the report: what this kind of log leaves unknown; or NULL */
+    const char *const *assume;    /* names and values of options in turn, ending with NULL; or NULL */
+    const char *time;             /* how sink_emit and sink_parse_time read times; NULL for the common spellings */
+    const Renames *renames;       /* by Field; or NULL */
+    const Pattern *ignored_files; /* or NULL */
+
+    /* If set, one state sees all the lines of a file and its rotation, in order. Otherwise each chunk of a file gets a
+     * state of its own, on any thread, and its lines are numbered from the chunk's start until they are merged. */
+    bool in_order;
+
+    /* Whether a file that starts with these lines is of this kind. May be NULL. */
+    bool (*detect)(const Reader *reader, const Sample *head);
+    /* What every chunk must know of the file's start, such as its columns; freed with g_free. May be NULL. */
+    void *(*survey)(const Reader *reader, const Sample *head);
+
+    void *(*open)(const Reader *reader, const Source *source, const void *survey);
+    /* Gets blank lines too. A line for which it calls nothing on the sink is known and ignored. */
+    void (*read)(void *state, const Line *line, Sink *sink);
+    /* After the last line. May be NULL. */
+    void (*finish)(void *state, Sink *sink);
+    GDestroyNotify close;
+};
+
+/* The readers written in C, in the order that they are tried; ends with NULL. */
+extern const Reader *const readers[];
+extern const Reader jsonl_reader, csv_reader, logfmt_reader;
+
+/* Makes an event of text, as docs/events.md describes it. If it cannot, it counts a bad line and returns false. */
+bool sink_emit(Sink *sink, const Fields *fields, const Line *line);
+
+/* For a reader that works an event out for itself: start from event_blank, and set the kind, location, flags, times and
+ * numbers. The location may be that of an earlier line. An empty process is the file's, and an empty lock the only one.
+ */
+void sink_add(Sink *sink, Event *event, Text process, Text lock);
+Location sink_location(const Sink *sink, const Line *line);
+/* Reads the whole text as a time. */
+bool sink_parse_time(Sink *sink, Text text, ParsedTime *time);
+/* Sets FIELD_TIME, FIELD_EARLIEST or FIELD_UNTIL of the next event to be added. Unlike a plain assignment, this
+ * records the time's resolution and has its zone and missing date applied. */
+void sink_set_time(Sink *sink, Event *event, Field field, ParsedTime time);
+
+/* The file's later events belong to its next run, unless this one has none yet. */
+void sink_new_run(Sink *sink);
+/* A line that is not known. A blank one is not counted. */
+void sink_unmatched(Sink *sink, const Line *line);
+/* A line that should have been an event. Returns false. */
+bool sink_bad_line(Sink *sink, const Line *line, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* A sentence for the report about what this log cannot show. It is said once, however often it is given. */
+void sink_caveat(Sink *sink, const char *text);
+/* Like Reader.assume, for what only the lines reveal. It is too late for a zone. */
+void sink_assume(Sink *sink, const char *option, const char *value);
+/* Stops the whole reading with this error, which is given the file's name and the line's number. */
+void sink_fail(Sink *sink, const Line *line, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -1,0 +1,264 @@
+#include "ingest/sink.h"
+
+#include "input/limits.h"
+#include "input/text.h"
+
+enum {
+    REMARKS_OF_A_BATCH = 20,
+    UNMATCHED_TO_WEIGH = 100, /* in a batch */
+    QUOTED_BYTES = 200,
+};
+
+static void remark_clear(void *remark)
+{
+    g_free(((Remark *)remark)->text);
+}
+
+static void piece_clear(void *data)
+{
+    Piece *piece = data;
+    trace_free(piece->trace);
+    g_array_unref(piece->unsettled);
+}
+
+Batch *batch_new(void)
+{
+    Batch *batch = g_new0(Batch, 1);
+    batch->pieces = g_array_new(false, false, sizeof(Piece));
+    g_array_set_clear_func(batch->pieces, piece_clear);
+    batch->labelled = g_array_new(false, false, sizeof(unsigned));
+    batch->remarks = g_array_new(false, false, sizeof(Remark));
+    g_array_set_clear_func(batch->remarks, remark_clear);
+    batch->assumed = g_ptr_array_new_with_free_func(g_free);
+    return batch;
+}
+
+static void batch_reset(Batch *batch)
+{
+    names_clear(&batch->labels);
+    g_clear_error(&batch->error);
+    *batch = (Batch){.pieces = batch->pieces,
+                     .labelled = g_array_set_size(batch->labelled, 0),
+                     .remarks = g_array_set_size(batch->remarks, 0),
+                     .assumed = batch->assumed};
+    g_ptr_array_set_size(batch->assumed, 0);
+}
+
+void batch_free(Batch *batch)
+{
+    batch_reset(batch);
+    g_array_unref(batch->pieces);
+    g_array_unref(batch->labelled);
+    g_array_unref(batch->remarks);
+    g_ptr_array_unref(batch->assumed);
+    g_free(batch);
+}
+
+void sink_clear(Sink *sink)
+{
+    if (!sink->reader)
+        return;
+    time_parser_free(sink->times);
+    time_parser_free(sink->common_times);
+    g_array_unref(sink->items);
+    g_string_free(sink->name, true);
+    pairs_clear(&sink->pairs);
+}
+
+static void add_piece(Sink *sink, bool starts_run, uint32_t label)
+{
+    Batch *batch = sink->batch;
+    if (batch->used == LIMIT_RUNS + 1) {
+        if (!batch->error)
+            error_set(&batch->error, "the logs hold more runs than the limit of %d", LIMIT_RUNS);
+        return;
+    }
+    if (batch->used == batch->pieces->len) {
+        Piece piece = {trace_new(), g_array_new(false, false, sizeof(Unsettled))};
+        g_array_append_val(batch->pieces, piece);
+    }
+    Piece *piece = sink->piece = &g_array_index(batch->pieces, Piece, batch->used++);
+    trace_rewind(piece->trace);
+    g_array_set_size(piece->unsettled, 0);
+    piece->starts_run = starts_run;
+    piece->label = label;
+}
+
+void sink_begin(Sink *sink, Batch *batch, const Reader *reader, const Source *source, uint32_t source_index)
+{
+    if (sink->reader) {
+        time_parser_free(sink->times);
+        time_parser_free(sink->common_times);
+    } else {
+        sink->items = g_array_new(false, false, sizeof(ListItem));
+        sink->name = g_string_new(NULL);
+    }
+    sink->times = time_parser_new(reader->time);
+    sink->common_times = time_parser_new(NULL);
+    time_parser_set_order(sink->times, sink->rules->date_order);
+    time_parser_set_order(sink->common_times, sink->rules->date_order);
+    sink->reader = reader;
+    sink->file_process = text_of(source->process);
+    sink->batch = batch;
+    batch_reset(batch);
+    batch->source = source_index;
+    add_piece(sink, false, NONE);
+}
+
+void sink_new_run(Sink *sink)
+{
+    if (sink->piece->trace->count || !sink->piece->starts_run)
+        add_piece(sink, true, NONE);
+}
+
+void sink_select_run(Sink *sink, Text label)
+{
+    Batch *batch = sink->batch;
+    uint32_t id = names_intern(&batch->labels, label);
+    if (id == batch->labelled->len) {
+        add_piece(sink, false, id);
+        unsigned index = batch->used - 1;
+        g_array_append_val(batch->labelled, index);
+    }
+    sink->piece = &g_array_index(batch->pieces, Piece, g_array_index(batch->labelled, unsigned, id));
+}
+
+Text sink_rename(const Sink *sink, Field field, Text value)
+{
+    const Renames *renames = sink->reader->renames;
+    if (!renames || !renames[field].to.count)
+        return value;
+    bool any_case = field == FIELD_EVENT || field == FIELD_MESSAGE;
+    uint32_t id = (any_case ? vocabulary_find_any_case : vocabulary_find)(&renames[field].from, value);
+    return id == NONE ? value : renames[field].to.texts[id];
+}
+
+bool sink_wants(Sink *sink, Text lock)
+{
+    return !sink->rules->locks.count || !lock.length || names_find(&sink->rules->locks, lock) != NONE;
+}
+
+void sink_add(Sink *sink, Event *event, Text process, Text lock)
+{
+    Trace *trace = sink->piece->trace;
+    sink->batch->events++;
+    if (sink_wants(sink, lock)) {
+        event->process = names_intern(&trace->processes, process.length ? process : sink->file_process);
+        event->lock = lock.length ? names_intern(&trace->locks, lock) : 0;
+        if (sink->pending_count)
+            g_array_append_vals(sink->piece->unsettled, sink->pending, sink->pending_count);
+        trace_add(trace, event);
+    }
+    sink->pending_count = 0;
+}
+
+Location sink_location(const Sink *sink, const Line *line)
+{
+    return (Location){sink->batch->source, line->number, line->offset};
+}
+
+bool sink_parse_time(Sink *sink, Text text, ParsedTime *time)
+{
+    return text.length && time_parse(sink->times, text, time) == text.length;
+}
+
+void sink_set_time(Sink *sink, Event *event, Field field, ParsedTime time)
+{
+    *(field == FIELD_TIME ? &event->time : field == FIELD_UNTIL ? &event->until : &event->earliest) = time.time;
+    if (field == FIELD_TIME)
+        event->flags = (event->flags & ~FLAG_DIGITS) | time.digits;
+    if ((time.gap != TIME_WHOLE || (time.local && sink->rules->zoned)) &&
+        sink->pending_count < G_N_ELEMENTS(sink->pending))
+        sink->pending[sink->pending_count++] = (Unsettled){sink->piece->trace->count, field, time.gap, time.local};
+}
+
+static void add_remark(Batch *batch, RemarkKind kind, uint32_t line, char *text)
+{
+    Remark remark = {kind, NULL, line, text};
+    g_array_append_val(batch->remarks, remark);
+}
+
+static bool looks_as_if_it_mattered(const Line *line)
+{
+    static const char *const stems[] = {"enter", "exit", "leav", "acquir", "releas", "unlock", "critical sec"};
+    char text[QUOTED_BYTES + 1] = "";
+    memcpy(text, line->text.data, MIN(line->text.length, QUOTED_BYTES));
+    for (size_t i = 0; i < G_N_ELEMENTS(stems); i++) {
+        const char *found = strcasestr(text, stems[i]);
+        if (found && (found == text || !g_ascii_isalpha(found[-1])))
+            return true;
+    }
+    return false;
+}
+
+void sink_matched(Sink *sink, const Line *line, unsigned rule)
+{
+    const Watcher *watcher = sink->rules->watcher;
+    if (watcher)
+        watcher->matched(watcher->data, sink_location(sink, line), line->text, rule);
+}
+
+static void count_unmatched(Sink *sink, const Line *line, const char *cause)
+{
+    const Watcher *watcher = sink->rules->watcher;
+    if (watcher)
+        watcher->unmatched(watcher->data, sink_location(sink, line), line->text, cause);
+    sink->batch->unmatched++;
+}
+
+void sink_unmatched(Sink *sink, const Line *line)
+{
+    Text text = text_cut(text_trim(line->text), QUOTED_BYTES);
+    if (!text.length)
+        return;
+    count_unmatched(sink, line, NULL);
+    if (sink->batch->unmatched <= UNMATCHED_TO_WEIGH && sink->batch->remarks->len < REMARKS_OF_A_BATCH &&
+        looks_as_if_it_mattered(line))
+        add_remark(sink->batch, REMARK_UNMATCHED, line->number, g_strndup(text.data, text.length));
+}
+
+bool sink_bad_line(Sink *sink, const Line *line, const char *format, ...)
+{
+    g_autofree char *cause = NULL;
+    bool remarked = ++sink->batch->bad <= REMARKS_OF_A_BATCH;
+    if (remarked || sink->rules->watcher) {
+        va_list arguments;
+        va_start(arguments, format);
+        cause = g_strdup_vprintf(format, arguments);
+        va_end(arguments);
+    }
+    sink->pending_count = 0;
+    count_unmatched(sink, line, cause);
+    if (remarked)
+        add_remark(sink->batch, REMARK_BAD_LINE, line->number, g_steal_pointer(&cause));
+    return false;
+}
+
+void sink_caveat(Sink *sink, const char *text)
+{
+    for (unsigned i = 0; i < sink->batch->remarks->len; i++)
+        if (g_str_equal(g_array_index(sink->batch->remarks, Remark, i).text, text))
+            return;
+    add_remark(sink->batch, REMARK_FORMAT, 0, g_strdup(text));
+}
+
+void sink_assume(Sink *sink, const char *option, const char *value)
+{
+    GPtrArray *assumed = sink->batch->assumed;
+    for (unsigned i = 0; i < assumed->len; i += 2)
+        if (g_str_equal(g_ptr_array_index(assumed, i), option))
+            return;
+    g_ptr_array_add(assumed, g_strdup(option));
+    g_ptr_array_add(assumed, g_strdup(value));
+}
+
+void sink_fail(Sink *sink, const Line *line, const char *format, ...)
+{
+    if (sink->batch->error)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    sink->batch->error = g_error_new_valist(LOCKTRACE_ERROR, 0, format, arguments);
+    va_end(arguments);
+    sink->batch->error_line = line->number;
+}

@@ -1,0 +1,89 @@
+/* The inside of a sink: one thread's tools, and the batch that it is filling. Readers need only reader.h. */
+#pragma once
+
+#include "ingest/reader.h"
+#include "trace/log.h"
+
+/* Told of each line as it is read, in order and on one thread. */
+typedef struct Watcher {
+    void (*matched)(void *data, Location location, Text text, unsigned rule);
+    /* `cause` is NULL unless it is a bad line. */
+    void (*unmatched)(void *data, Location location, Text text, const char *cause);
+    void *data;
+} Watcher;
+
+/* A time that depends on the one before it, which may be in another chunk. */
+typedef struct Unsettled {
+    uint32_t event;
+    uint8_t field; /* Field */
+    uint8_t gap;   /* TimeGap */
+    bool local;
+} Unsettled;
+
+/* Events of one run. */
+typedef struct Piece {
+    Trace *trace;
+    GArray *unsettled; /* Unsettled */
+    bool starts_run;
+    uint32_t label; /* its events' `run` field, among the batch's labels; or NONE */
+} Piece;
+
+/* What one chunk gave. */
+typedef struct Batch {
+    uint32_t source;
+    uint32_t lines; /* how many, if they are numbered from the chunk's start; else 0 */
+    GArray *pieces; /* Piece; those from `used` on are kept for their memory */
+    unsigned used;
+    Names labels;
+    GArray *labelled; /* by label: the index of its piece */
+    uint64_t events;  /* those of other locks too */
+    uint64_t unmatched, bad;
+    GArray *remarks;         /* Remark, with no file */
+    GPtrArray *assumed;      /* names and values of options in turn */
+    uint32_t ambiguous_line; /* the first whose date could be read in two ways, or 0 */
+    GError *error;
+    uint32_t error_line; /* or 0 if the error names its own place */
+} Batch;
+
+Batch *batch_new(void);
+void batch_free(Batch *batch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
+
+/* What is the same for every thread. */
+typedef struct SinkRules {
+    Names locks;   /* keep only these, unless it is empty */
+    bool zoned;    /* local times are not all UTC */
+    bool one_host; /* wrappers name a single host, so processes go by program and pid */
+    DateOrder date_order;
+    const Watcher *watcher;
+} SinkRules;
+
+/* Starts zeroed but for its rules. */
+struct Sink {
+    const SinkRules *rules;
+    const Reader *reader;
+    Text file_process;
+    Batch *batch;
+    Piece *piece;
+    uint64_t fields_given; /* in all, as a measure of how well a reader fits */
+
+    TimeParser *times, *common_times;
+    Unsettled pending[3]; /* of the event that is being made */
+    unsigned pending_count;
+    GArray *items; /* ListItem */
+    GString *name;
+    Pairs pairs;
+};
+
+void sink_clear(Sink *sink);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sink, sink_clear)
+
+/* Empties the batch and starts to fill it. */
+void sink_begin(Sink *sink, Batch *batch, const Reader *reader, const Source *source, uint32_t source_index);
+/* Later events go to the run of this name. */
+void sink_select_run(Sink *sink, Text label);
+/* Whether events of this lock are kept. */
+bool sink_wants(Sink *sink, Text lock);
+/* The value under the reader's `values` for that field. */
+Text sink_rename(const Sink *sink, Field field, Text value);
+void sink_matched(Sink *sink, const Line *line, unsigned rule);

@@ -1,0 +1,50 @@
+/* Records of JSON, CSV or logfmt to fields, by a table of keys. The native readers and format files share this. */
+#pragma once
+
+#include "ingest/fields.h"
+#include "input/lines.h"
+
+typedef enum Syntax {
+    SYNTAX_TEXT,
+    SYNTAX_JSON,
+    SYNTAX_CSV,
+    SYNTAX_LOGFMT,
+} Syntax;
+
+/* The shape of one CSV file. */
+typedef struct Columns {
+    char delimiter;
+    uint64_t first_row; /* no row starts before this offset; the header and titles do */
+    bool regular;       /* the first rows all have every column */
+    unsigned count;
+    uint8_t slots[]; /* by column; SLOTS if it is not wanted */
+} Columns;
+
+/* Finds the delimiter and the header: the first row that names the most keys. A key that is a number stands for that
+ * column, from 1, and needs no header. Free the result with g_free. */
+Columns *columns_survey(const Sample *head, const Vocabulary *keys);
+
+typedef struct Structure {
+    Syntax syntax;
+    const Vocabulary *keys; /* to slots */
+    bool nested;            /* some key has a dot */
+    const Columns *columns; /* for CSV */
+
+    Pairs pairs;
+    GStringChunk *nested_values;
+} Structure;
+
+void structure_clear(Structure *structure);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Structure, structure_clear)
+
+typedef enum Split {
+    SPLIT_RECORD,
+    SPLIT_NOTHING, /* a blank line, a comment, a title or a header */
+    SPLIT_FOREIGN, /* text of some other kind */
+    SPLIT_BROKEN,
+} Split;
+
+/* Adds the record's values to `fields`; they last until the next split. */
+Split structure_split(Structure *structure, const Line *line, Fields *fields);
+/* Why a record is SPLIT_BROKEN. */
+const char *structure_fault(const Structure *structure, const Line *line);

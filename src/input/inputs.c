@@ -1,0 +1,317 @@
+#include "input/inputs.h"
+
+#include "base/names.h"
+#include "input/file_names.h"
+#include "input/limits.h"
+#include "input/spool.h"
+#include "input/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    HEAD_BYTES = 4096
+};
+
+typedef struct Walk {
+    Inputs *inputs;
+    const InputRules *rules;
+    Spool spool;
+    GHashTable *seen; /* device and inode, so that no file is read twice and no loop of links is followed */
+    char *root;       /* the real path that a confined walk stays under */
+    uint64_t bytes;
+    unsigned files;
+} Walk;
+
+static bool add_source(Walk *walk, Source *taken, unsigned depth, GError **error);
+static bool add_path(Walk *walk, const char *path, unsigned depth, GError **error);
+
+static Inputs *inputs_new(void)
+{
+    Inputs *inputs = g_atomic_rc_box_new0(Inputs);
+    inputs->sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
+    inputs->passed_over = g_array_new(false, false, sizeof(PassedOver));
+    inputs->spool = -1;
+    return inputs;
+}
+
+static void inputs_clear(void *data)
+{
+    Inputs *inputs = data;
+    for (unsigned i = 0; i < inputs->passed_over->len; i++)
+        g_free(g_array_index(inputs->passed_over, PassedOver, i).name);
+    g_array_unref(inputs->passed_over);
+    g_ptr_array_unref(inputs->sources);
+    source_free(inputs->format_file);
+    if (inputs->spool >= 0)
+        close(inputs->spool);
+}
+
+Inputs *inputs_ref(Inputs *inputs)
+{
+    return g_atomic_rc_box_acquire(inputs);
+}
+
+void inputs_unref(Inputs *inputs)
+{
+    g_atomic_rc_box_release_full(inputs, inputs_clear);
+}
+
+bool inputs_in_time(const Inputs *inputs, GError **error)
+{
+    return !inputs->deadline || g_get_monotonic_time() < inputs->deadline ||
+           error_set(error, "reading the logs took longer than the time limit");
+}
+
+static bool pass_over(Walk *walk, const char *name, const char *reason)
+{
+    PassedOver passed = {g_utf8_make_valid(name, -1), reason};
+    g_array_append_val(walk->inputs->passed_over, passed);
+    return true;
+}
+
+static int compare_sources(const void *a, const void *b)
+{
+    return names_compare((*(Source *const *)a)->name, (*(Source *const *)b)->name);
+}
+
+static bool add_members(Walk *walk, const Source *source, Packing packing, unsigned depth, GError **error)
+{
+    if (depth == LIMIT_ARCHIVE_DEPTH)
+        return error_set(error, "%s: archives are nested deeper than the limit of %d", source->name, depth);
+    if (depth == 0)
+        walk->spool.packed += source->size;
+    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
+    if (!spool_unpacked(&walk->spool, source, packing, members, error))
+        return false;
+    g_ptr_array_sort(members, compare_sources);
+    for (unsigned i = 0; i < members->len; i++) {
+        Source *member = g_ptr_array_index(members, i);
+        member->named = source->named && packing == PACKING_COMPRESSED;
+        if (name_is_clutter(member->name + strlen(source->name)) ||
+            (!member->named && name_is_excluded(member->name, walk->rules->excludes)))
+            continue;
+        if (!add_source(walk, g_steal_pointer(&members->pdata[i]), depth + 1, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_head(const Source *source, char buffer[HEAD_BYTES], Text *head, GError **error)
+{
+    *head = (Text){buffer, MIN(source->size, HEAD_BYTES)};
+    return source_read(source, 0, buffer, head->length, error);
+}
+
+static void skip(Source *source, size_t length)
+{
+    source->start += length;
+    source->size -= length;
+}
+
+/* Skips a byte-order mark, and the NULs that a log opens with after logrotate's copytruncate. */
+static bool skip_padding(Walk *walk, Source *source, char buffer[HEAD_BYTES], Text *head, GError **error)
+{
+    for (;;) {
+        size_t length = text_starts_with(*head, "\xef\xbb\xbf") ? 3 : 0;
+        while (length < head->length && head->data[length] == 0)
+            length++;
+        if (length == 0)
+            return true;
+        skip(source, length);
+        if (!inputs_in_time(walk->inputs, error) || !read_head(source, buffer, head, error))
+            return false;
+    }
+}
+
+/* A few stray control bytes, or one hole of NULs, do not make a log binary. */
+static bool is_binary(Text head)
+{
+    size_t controls = 0;
+    for (size_t i = 1; i < head.length; i++) {
+        unsigned char byte = head.data[i];
+        controls += byte < '\a' && (byte || head.data[i - 1]);
+    }
+    return controls > 4 + head.length / 100 || text_starts_with(head, "%PDF-") ||
+           text_starts_with(head, "SQLite format 3");
+}
+
+static bool keep_text(Walk *walk, Source *taken, char buffer[HEAD_BYTES], Text head, GError **error)
+{
+    g_autoptr(Source) source = taken;
+    if (!skip_padding(walk, source, buffer, &head, error))
+        return false;
+    if (is_binary(head) && source->named)
+        return error_set(error, "%s: this is not text; if it is, name its encoding with --encoding", source->name);
+    if (is_binary(head))
+        return pass_over(walk, source->name, "not text");
+    walk->bytes += source->size;
+    if (walk->rules->max_bytes && walk->bytes > walk->rules->max_bytes)
+        return error_set(error, "%s: past the limit of %" G_GUINT64_FORMAT " bytes", source->name,
+                         walk->rules->max_bytes);
+    g_ptr_array_add(walk->inputs->sources, g_steal_pointer(&source));
+    return true;
+}
+
+static const char *encoding_of(const Walk *walk, Text head)
+{
+    if (text_starts_with(head, "\xff\xfe") || text_starts_with(head, "\xfe\xff"))
+        return "UTF-16";
+    return text_starts_with(head, "\xef\xbb\xbf") ? NULL : walk->rules->encoding;
+}
+
+static bool is_outer_format_file(const Inputs *inputs, const Source *source)
+{
+    return (g_str_has_suffix(source->name, "/format.yaml") || g_str_has_suffix(source->name, "/format.yml")) &&
+           (!inputs->format_file || strlen(source->name) < strlen(inputs->format_file->name));
+}
+
+static bool add_source(Walk *walk, Source *taken, unsigned depth, GError **error)
+{
+    g_autoptr(Source) source = taken;
+    if (++walk->files > LIMIT_FILES)
+        return error_set(error, "%s: past the limit of %d files", source->name, LIMIT_FILES);
+    if (!source->named && is_outer_format_file(walk->inputs, source)) {
+        source_free(walk->inputs->format_file);
+        walk->inputs->format_file = g_steal_pointer(&source);
+        return true;
+    }
+    const char *reason = source->named ? NULL : name_rules_out(source->name);
+    if (reason)
+        return pass_over(walk, source->name, reason);
+
+    char buffer[HEAD_BYTES];
+    Text head;
+    if (!inputs_in_time(walk->inputs, error) || !read_head(source, buffer, &head, error))
+        return false;
+    Packing packing = packing_of(head);
+    if (packing != PACKING_NONE)
+        return add_members(walk, source, packing, depth, error);
+    const char *encoding = encoding_of(walk, head);
+    if (encoding) {
+        g_autoptr(Source) encoded = g_steal_pointer(&source);
+        source = spool_decoded(&walk->spool, encoded, encoding, error);
+        if (!source || !read_head(source, buffer, &head, error))
+            return false;
+        source->named = encoded->named;
+    }
+    return keep_text(walk, g_steal_pointer(&source), buffer, head, error);
+}
+
+static bool add_pipe(Walk *walk, const char *name, int fd, GError **error)
+{
+    Source *source = spool_pipe(&walk->spool, name, fd, error);
+    if (!source)
+        return false;
+    source->named = true;
+    return add_source(walk, source, 0, error);
+}
+
+static bool add_file(Walk *walk, const char *path, const struct stat *status, bool named, GError **error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_set(error, "%s: %s", path, g_strerror(errno));
+    bool added;
+    if (S_ISREG(status->st_mode)) {
+        Source *source = source_new(path);
+        source->named = named;
+        source_set_file(source, path, fd, status);
+        added = add_source(walk, source, 0, error);
+    } else {
+        added = add_pipe(walk, path, fd, error);
+    }
+    close(fd);
+    return added;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return names_compare(*(char *const *)a, *(char *const *)b);
+}
+
+static bool add_folder(Walk *walk, const char *path, unsigned depth, GError **error)
+{
+    if (depth == LIMIT_NESTING)
+        return error_set(error, "%s: folders are nested deeper than the limit of %d", path, LIMIT_NESTING);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, error);
+    if (!folder)
+        return false;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(folder));)
+        if (!name_is_clutter(name))
+            g_ptr_array_add(paths, g_build_filename(path, name, NULL));
+    g_ptr_array_sort(paths, compare_names);
+    for (unsigned i = 0; i < paths->len; i++)
+        if (!add_path(walk, g_ptr_array_index(paths, i), depth + 1, error))
+            return false;
+    return true;
+}
+
+static bool leads_outside(const Walk *walk, const char *path)
+{
+    g_autofree char *real = realpath(path, NULL);
+    return !real || !g_str_has_prefix(real, walk->root) || real[strlen(walk->root)] != '/';
+}
+
+static bool is_new(Walk *walk, const struct stat *status)
+{
+    return g_hash_table_add(walk->seen,
+                            g_strdup_printf("%jx:%jx", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino));
+}
+
+static bool add_path(Walk *walk, const char *path, unsigned depth, GError **error)
+{
+    bool named = depth == 0;
+    if (name_is_excluded(path, walk->rules->excludes))
+        return true;
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return error_set(error, "%s: %s", path, g_strerror(errno));
+    if (S_ISLNK(status.st_mode)) {
+        if (walk->rules->confined && named)
+            return error_set(error, "%s: a submission may not be a link", path);
+        if (walk->rules->confined && leads_outside(walk, path))
+            return pass_over(walk, path, "a link that leads outside");
+        if (stat(path, &status) != 0)
+            return named ? error_set(error, "%s: %s", path, g_strerror(errno)) : pass_over(walk, path, "a broken link");
+    }
+    if (!is_new(walk, &status))
+        return true;
+    if (S_ISDIR(status.st_mode))
+        return add_folder(walk, path, depth, error);
+    if (!S_ISREG(status.st_mode) && (!named || walk->rules->confined))
+        return pass_over(walk, path, "not a regular file");
+    return add_file(walk, path, &status, named, error);
+}
+
+Inputs *inputs_open(const char *const *paths, const InputRules *rules, GError **error)
+{
+    g_autoptr(Inputs) inputs = inputs_new();
+    inputs->deadline = rules->deadline;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Walk walk = {.inputs = inputs, .rules = rules, .spool = {inputs, .max_bytes = rules->max_bytes}, .seen = seen};
+    for (; *paths; paths++) {
+        g_autofree char *root = rules->confined ? realpath(*paths, NULL) : NULL;
+        walk.root = root ? root : (char *)*paths;
+        bool piped = g_str_equal(*paths, "-") && !rules->confined;
+        if (!(piped ? add_pipe(&walk, "stdin", STDIN_FILENO, error) : add_path(&walk, *paths, 0, error)))
+            return NULL;
+    }
+    sources_arrange(inputs->sources);
+    return g_steal_pointer(&inputs);
+}
+
+Inputs *inputs_from_text(const char *name, const char *text)
+{
+    Inputs *inputs = inputs_new();
+    Source *source = source_new(name);
+    source->named = true;
+    source->memory = g_strdup(text);
+    source->size = strlen(text);
+    g_ptr_array_add(inputs->sources, source);
+    sources_arrange(inputs->sources);
+    return inputs;
+}

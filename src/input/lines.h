@@ -1,0 +1,66 @@
+/* A source's lines as readers see them: valid UTF-8, with no line ends, NULs, colour codes or wrapper. */
+#pragma once
+
+#include "input/pairs.h"
+#include "input/pattern.h"
+#include "input/source.h"
+
+/* What a wrapper such as syslog said about a line. Each may be empty. */
+typedef struct Envelope {
+    Text time, host, program, pid;
+} Envelope;
+
+Envelope envelope_copy(const Envelope *envelope, GStringChunk *storage);
+
+typedef struct Line {
+    Text text;
+    bool ascii;               /* true only if the text is all ASCII */
+    bool unfinished;          /* no line end follows it, so it may have been cut short */
+    uint32_t number;          /* from 1 */
+    uint64_t offset;          /* of its start in the source */
+    const Envelope *envelope; /* or NULL */
+} Line;
+
+/* A window on a source. Starts zeroed, and reuses its buffers from one load to the next. */
+typedef struct Lines {
+    const Wrapper *wrapper; /* taken off each line; may be NULL */
+    uint32_t number;        /* of the last line given; the caller resets it */
+
+    char *buffer;
+    size_t capacity;
+    uint64_t offset; /* of the buffer in the source */
+    size_t first, at, end;
+    bool plain; /* all ASCII, with nothing to clean */
+    GString *cleaned;
+    Envelope envelope;
+    char time[32];
+    Match match;
+    Pairs pairs;
+} Lines;
+
+void lines_clear(Lines *lines);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lines, lines_clear)
+
+/* Loads the lines that start in [from, to), each to its end. Adjacent ranges thus share out a source's lines. */
+bool lines_load(Lines *lines, const Source *source, uint64_t from, uint64_t to, GError **error);
+/* The line lasts until the next call. */
+bool lines_next(Lines *lines, Line *line);
+/* Makes the line at this offset the next; false if it is not loaded. */
+bool lines_seek(Lines *lines, uint64_t offset);
+
+/* The first lines of a source, all at hand. */
+typedef struct Sample {
+    const Source *source;
+    const Line *lines;
+    unsigned count;
+    bool whole; /* nothing follows them */
+    GStringChunk *storage;
+} Sample;
+
+/* The lines that start in the first `bytes`, without `wrapper`, which is usually the source's. */
+Sample *sample_new(const Source *source, const Wrapper *wrapper, uint64_t bytes, GError **error);
+void sample_free(Sample *sample);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sample, sample_free)
+
+/* How many of the lines the pattern is found in, counting no further than `enough`. */
+unsigned sample_count(const Sample *sample, const Pattern *pattern, unsigned enough);

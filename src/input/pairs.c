@@ -1,0 +1,166 @@
+#include "input/pairs.h"
+
+#include "input/json.h"
+#include "input/text.h"
+
+#include <csv.h>
+
+void pairs_clear(Pairs *pairs)
+{
+    if (pairs->nested)
+        pairs_clear(pairs->nested);
+    if (pairs->csv)
+        csv_free(pairs->csv);
+    if (pairs->unescaped)
+        g_string_free(pairs->unescaped, true);
+    json_parser_free(pairs->json);
+    g_free(pairs->nested);
+    g_free(pairs->csv);
+    g_free(pairs->items);
+    *pairs = (Pairs){0};
+}
+
+static inline void add(Pairs *pairs, Text key, Text value)
+{
+    if (pairs->count == pairs->capacity) {
+        pairs->capacity = MAX(16, 2 * pairs->capacity);
+        pairs->items = g_renew(Pair, pairs->items, pairs->capacity);
+    }
+    pairs->items[pairs->count++] = (Pair){key, value};
+}
+
+/* Makes room for all of a record's unescaped values at once, so that none moves while the rest are written. */
+static void reserve(Pairs *pairs, Text record)
+{
+    if (!pairs->unescaped)
+        pairs->unescaped = g_string_new(NULL);
+    if (pairs->unescaped->allocated_len <= record.length)
+        g_string_set_size(pairs->unescaped, record.length);
+    pairs->unescaped->len = 0;
+}
+
+static void add_member(void *pairs, const char *key, size_t key_length, const char *value, size_t value_length)
+{
+    add(pairs, (Text){key, key_length}, (Text){value, value_length});
+}
+
+bool pairs_from_json(Pairs *pairs, Text record)
+{
+    if (!pairs->json)
+        pairs->json = json_parser_new();
+    pairs->count = 0;
+    record = text_trim(record);
+    return json_members(pairs->json, record.data, record.length, add_member, pairs);
+}
+
+/* Reads a value from after its opening quote, and returns the place after the closing one; NULL if there is none. */
+static const char *read_quoted(GString *out, const char *at, const char *end, Text *value)
+{
+    size_t start = out->len;
+    for (; at < end && *at != '"'; at++) {
+        char byte = *at;
+        if (byte == '\\' && at + 1 < end && strchr("\"\\nt", at[1])) {
+            at++;
+            byte = *at == 'n' ? '\n' : *at == 't' ? '\t' : *at;
+        }
+        g_string_append_c(out, byte);
+    }
+    *value = (Text){out->str + start, out->len - start};
+    return at < end ? at + 1 : NULL;
+}
+
+bool pairs_from_logfmt(Pairs *pairs, Text record)
+{
+    pairs->count = 0;
+    reserve(pairs, record);
+    for (const char *at = record.data, *end = at + record.length; at < end; at += at < end) {
+        const char *start = at;
+        while (at < end && *at != '=' && (unsigned char)*at > ' ')
+            at++;
+        if (at == end || *at != '=')
+            continue;
+        Text key = {start, at - start}, value = {++at, 0};
+        if (at < end && *at == '"') {
+            at = read_quoted(pairs->unescaped, at + 1, end, &value);
+            if (!at)
+                return false;
+        } else {
+            while (at < end && (unsigned char)*at > ' ')
+                at++;
+            value.length = at - value.data;
+        }
+        add(pairs, key, value);
+    }
+    return pairs->count > 0;
+}
+
+static void add_cell(void *cell, size_t length, void *data)
+{
+    Pairs *pairs = data;
+    Text value = {pairs->unescaped->str + pairs->unescaped->len, length};
+    g_string_append_len(pairs->unescaped, cell, (gssize)length);
+    if (length || csv_get_delim(pairs->csv) != ' ')
+        add(pairs, (Text){"", 0}, text_trim(value));
+}
+
+static bool split_quoted_row(Pairs *pairs, Text record, char delimiter)
+{
+    if (!pairs->csv) {
+        pairs->csv = g_new(struct csv_parser, 1);
+        csv_init(pairs->csv, CSV_STRICT | CSV_STRICT_FINI);
+    }
+    reserve(pairs, record);
+    csv_set_delim(pairs->csv, delimiter);
+    csv_set_blk_size(pairs->csv, record.length + 1);
+    if (csv_parse(pairs->csv, record.data, record.length, add_cell, NULL, pairs) == record.length &&
+        csv_fini(pairs->csv, add_cell, NULL, pairs) == 0)
+        return true;
+    csv_free(pairs->csv); /* it stays inside the broken cell */
+    g_clear_pointer(&pairs->csv, g_free);
+    return false;
+}
+
+/* Quoting is libcsv's job. It copies every byte, so a row that has no quotes is only cut at its delimiters. */
+bool pairs_from_csv(Pairs *pairs, Text record, char delimiter)
+{
+    pairs->count = 0;
+    if (memchr(record.data, '"', record.length))
+        return split_quoted_row(pairs, record, delimiter);
+    for (const char *at = record.data, *end = at + record.length;;) {
+        const char *next = memchr(at, delimiter, end - at);
+        Text cell = text_trim((Text){at, (next ? next : end) - at});
+        if (cell.length || delimiter != ' ')
+            add(pairs, (Text){"", 0}, cell);
+        if (!next)
+            return true;
+        at = next + 1;
+    }
+}
+
+static Text find(const Pairs *pairs, Text key)
+{
+    for (unsigned i = 0; i < pairs->count; i++)
+        if (pairs->items[i].key.length == key.length && !memcmp(pairs->items[i].key.data, key.data, key.length))
+            return pairs->items[i].value;
+    return (Text){"", 0};
+}
+
+Text pairs_get(const Pairs *pairs, const char *key)
+{
+    return find(pairs, text_of(key));
+}
+
+Text pairs_get_nested(Pairs *pairs, const char *path)
+{
+    Text value = pairs_get(pairs, path);
+    for (const char *dot = path; !value.length && (dot = strchr(dot, '.')); dot++) {
+        Text outer = find(pairs, (Text){path, dot - path});
+        if (!outer.length)
+            continue;
+        if (!pairs->nested)
+            pairs->nested = g_new0(Pairs, 1);
+        if (pairs_from_json(pairs->nested, outer))
+            value = pairs_get_nested(pairs->nested, dot + 1);
+    }
+    return value;
+}

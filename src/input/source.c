@@ -1,0 +1,94 @@
+#include "input/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+    FINGERPRINT_BYTES = 512
+};
+
+Source *source_new(const char *name)
+{
+    Source *source = g_new0(Source, 1);
+    source->name = g_utf8_make_valid(name, -1);
+    return source;
+}
+
+void source_free(Source *source)
+{
+    if (!source)
+        return;
+    g_free(source->name);
+    g_free(source->stream);
+    g_free(source->process);
+    g_free(source->path);
+    g_free(source->memory);
+    g_free(source);
+}
+
+static bool read_fully(int fd, uint64_t offset, char *buffer, size_t length)
+{
+    while (length) {
+        errno = 0;
+        ssize_t got = pread(fd, buffer, length, (off_t)offset);
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got <= 0)
+            return false;
+        buffer += got;
+        offset += got;
+        length -= got;
+    }
+    return true;
+}
+
+/* A hash of both ends of the file's first `size` bytes, which tells a log that grew from one that was rewritten. */
+static uint32_t fingerprint(int fd, uint64_t size)
+{
+    char ends[2 * FINGERPRINT_BYTES];
+    size_t length = MIN(size, FINGERPRINT_BYTES);
+    if (!read_fully(fd, 0, ends, length) || !read_fully(fd, size - length, ends + length, length))
+        return 0;
+    g_autoptr(GBytes) bytes = g_bytes_new_static(ends, 2 * length);
+    return g_bytes_hash(bytes);
+}
+
+void source_set_file(Source *source, const char *path, int fd, const struct stat *status)
+{
+    source->path = g_strdup(path);
+    source->size = source->file_size = status->st_size;
+    source->modified = status->st_mtim;
+    source->fingerprint = fingerprint(fd, source->file_size);
+}
+
+static bool is_intact(const Source *source, int fd)
+{
+    struct stat now;
+    if (fstat(fd, &now) != 0)
+        return false;
+    if ((uint64_t)now.st_size == source->file_size)
+        return now.st_mtim.tv_sec == source->modified.tv_sec && now.st_mtim.tv_nsec == source->modified.tv_nsec;
+    return (uint64_t)now.st_size > source->file_size && fingerprint(fd, source->file_size) == source->fingerprint;
+}
+
+bool source_read(const Source *source, uint64_t offset, void *buffer, size_t length, GError **error)
+{
+    offset += source->start;
+    if (source->memory) {
+        memcpy(buffer, source->memory + offset, length);
+        return true;
+    }
+    /* Opened for each read, since there may be more files than descriptors. */
+    int fd = source->path ? open(source->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : source->spool;
+    bool complete = fd >= 0 && read_fully(fd, offset, buffer, length);
+    int cause = complete ? 0 : errno;
+    if (source->path && fd >= 0) {
+        complete = complete && is_intact(source, fd);
+        close(fd);
+    }
+    if (cause)
+        return error_set(error, "%s: %s", source->name, g_strerror(cause));
+    return complete ||
+           error_set(error, "%s: the file was truncated or rewritten while it was read; check a copy", source->name);
+}

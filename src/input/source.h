@@ -1,0 +1,37 @@
+/* One log's bytes: a file, a stretch of the spool, or text in memory. */
+#pragma once
+
+#include "base/base.h"
+
+#include <sys/stat.h>
+
+typedef struct Wrapper Wrapper;
+
+typedef struct Source {
+    char *name;    /* as it is cited */
+    char *stream;  /* the name that it shares with the other files of its rotation */
+    char *process; /* who wrote it, if its lines do not say */
+    bool named;    /* the user named it, rather than a folder or archive that holds it */
+    const Wrapper *wrapper;
+
+    char *path;   /* NULL unless the bytes are in a file of their own */
+    char *memory; /* NULL unless they are in memory */
+    int spool;
+    uint64_t start, size;
+
+    /* The file as it was first seen. */
+    struct timespec modified;
+    uint64_t file_size;
+    uint32_t fingerprint;
+} Source;
+
+Source *source_new(const char *name);
+void source_free(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
+/* Makes the open file the source's bytes, as far as it has been written by now. */
+void source_set_file(Source *source, const char *path, int fd, const struct stat *status);
+
+/* Reads exactly `length` bytes. Fails if the file has changed in any way but by growing, so that no caller sees two
+ * versions of it. Any thread may call this. */
+bool source_read(const Source *source, uint64_t offset, void *buffer, size_t length, GError **error);

@@ -1,0 +1,77 @@
+/* Small questions about borrowed text. */
+#pragma once
+
+#include "base/base.h"
+
+/* The arguments of "%.*s". */
+#define TEXT_ARGS(text) (int)(text).length, (text).data
+
+static inline bool text_is(Text text, const char *string)
+{
+    return text.length == strlen(string) && (!text.length || memcmp(text.data, string, text.length) == 0);
+}
+
+static inline bool text_starts_with(Text text, const char *prefix)
+{
+    return text.length >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool text_contains(Text text, const char *part)
+{
+    return text.length && memmem(text.data, text.length, part, strlen(part));
+}
+
+static inline Text text_after(Text text, size_t count)
+{
+    return (Text){text.data + count, text.length - count};
+}
+
+/* Without the spaces and control characters at its ends. */
+static inline Text text_trim(Text text)
+{
+    while (text.length && (unsigned char)text.data[0] <= ' ')
+        text = text_after(text, 1);
+    while (text.length && (unsigned char)text.data[text.length - 1] <= ' ')
+        text.length--;
+    return text;
+}
+
+/* At most `length` bytes of UTF-8, cut between characters. */
+static inline Text text_cut(Text text, size_t length)
+{
+    if (text.length <= length)
+        return text;
+    while (length && (text.data[length] & 0xc0) == 0x80)
+        length--;
+    return (Text){text.data, length};
+}
+
+static inline bool text_is_ascii(Text text)
+{
+    uint64_t bits = 0, words[4];
+    for (; text.length >= sizeof words; text = text_after(text, sizeof words)) {
+        memcpy(words, text.data, sizeof words);
+        bits |= words[0] | words[1] | words[2] | words[3];
+    }
+    for (size_t i = 0; i < text.length; i++)
+        bits |= (unsigned char)text.data[i];
+    return !(bits & UINT64_C(0x8080808080808080));
+}
+
+/* A decimal integer with an optional sign, and nothing else. */
+static inline bool text_to_integer(Text text, int64_t *value)
+{
+    bool negative = text.length && text.data[0] == '-';
+    size_t i = negative || (text.length && text.data[0] == '+');
+    if (i == text.length || text.length - i > 19)
+        return false;
+    uint64_t magnitude = 0;
+    for (; i < text.length; i++) {
+        unsigned digit = (unsigned char)text.data[i] - '0';
+        if (digit > 9)
+            return false;
+        magnitude = magnitude * 10 + digit;
+    }
+    *value = (int64_t)(negative ? 0 - magnitude : magnitude);
+    return magnitude <= (uint64_t)INT64_MAX + negative;
+}

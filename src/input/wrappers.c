@@ -1,0 +1,146 @@
+#include "input/wrappers.h"
+
+#include "input/text.h"
+
+#include <stdio.h>
+
+#define ISO_TIME "\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?(?:Z|[-+]\\d\\d:?\\d\\d)"
+/* Docker and Kubernetes write nine decimals, which few programs do. */
+#define NANO_TIME "\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d\\.\\d{9}(?:Z|[-+]\\d\\d:\\d\\d)"
+#define BSD_TIME "[A-Z][a-z]{2} [ \\d]?\\d \\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?"
+#define NO_LEVEL "(?!(?i:trace|debug|info|notice|warn|warning|error|fatal|critical)\\b)"
+#define SYSLOG_TAG " " NO_LEVEL "(?<host>[\\w.-]+) (?<program>[^\\s:\\[]+)"
+#define SPACE "(?: |$)"
+
+enum {
+    LINES_TO_JUDGE = 40
+};
+
+struct Wrapper {
+    const char *name;
+    const char *mark;    /* text that every wrapped line holds, which saves compiling patterns for most logs */
+    const char *pattern; /* the wrapper, with groups named as in Envelope */
+    const char *proof;   /* where a program's own lines may look alike: a pattern that some line must match too */
+    bool (*decode)(Lines *lines, Line *line); /* in place of a pattern */
+};
+
+/* A wrapper's pattern, with the numbers of its groups in the order of Envelope's members. */
+typedef struct Compiled {
+    Pattern *pattern, *proof;
+    unsigned groups[4];
+} Compiled;
+
+static bool decode_docker(Lines *lines, Line *line)
+{
+    if (!pairs_from_json(&lines->pairs, line->text) || !pairs_get(&lines->pairs, "stream").length)
+        return false;
+    Text text = pairs_get(&lines->pairs, "log");
+    while (text.length && (text.data[text.length - 1] == '\n' || text.data[text.length - 1] == '\r'))
+        text.length--;
+    line->text = text;
+    lines->envelope = (Envelope){.time = pairs_get(&lines->pairs, "time")};
+    return true;
+}
+
+static bool decode_journal(Lines *lines, Line *line)
+{
+    const Pairs *pairs = &lines->pairs;
+    int64_t micros;
+    if (!pairs_from_json(&lines->pairs, line->text) ||
+        !text_to_integer(pairs_get(pairs, "__REALTIME_TIMESTAMP"), &micros))
+        return false;
+    snprintf(lines->time, sizeof lines->time, "%" G_GINT64_FORMAT ".%06d", micros / 1000000, (int)(micros % 1000000));
+    line->text = pairs_get(pairs, "MESSAGE");
+    lines->envelope = (Envelope){text_of(lines->time), pairs_get(pairs, "_HOSTNAME"),
+                                 pairs_get(pairs, "SYSLOG_IDENTIFIER"), pairs_get(pairs, "_PID")};
+    return true;
+}
+
+static const Wrapper wrappers[] = {
+    {"Docker's json-file", "\"log\":", .decode = decode_docker},
+    {"journalctl's JSON", "\"__REALTIME_TIMESTAMP\"", .decode = decode_journal},
+    {"kubectl", "[pod/",
+     "^\\[pod/(?<host>[^/\\]]+)/(?<program>[^\\]]+)\\]" SPACE "(?:(?<time>" NANO_TIME ")" SPACE ")?"},
+    {"a container runtime", " std", "^(?<time>" ISO_TIME ") std(?:out|err) [FP]" SPACE},
+    {"Compose", " |", "^" NO_LEVEL "(?<host>[A-Za-z][\\w.-]*) +\\|" SPACE "(?:(?<time>" NANO_TIME ")" SPACE ")?",
+     "^(?:[\\w.-]+[-_]\\d+ +|[\\w.-]+\\d  +)\\| |^Attaching to "},
+    {"mpirun", "]<std",
+     "^(?:(?<time>\\w{3} " BSD_TIME " \\d{4}))?\\[[^\\],]+,(?<host>\\d+)\\]<std(?:out|err|diag)>: ?"},
+    {"syslog", ">1 ",
+     "^<\\d+>1 (?:-|(?<time>" ISO_TIME ")) (?<host>\\S+) (?<program>\\S+) (?:-|(?<pid>\\S+)) \\S+ "
+     "(?:-|(?:\\[(?:[^\\]\\\\]|\\\\.)*+\\])++)" SPACE "\\x{feff}?"},
+    {"syslog", ": ", "^(?:<\\d+>)?(?<time>" BSD_TIME ")" SYSLOG_TAG "(?:\\[(?<pid>\\d+)\\])?:" SPACE},
+    {"syslog", ": ", "^(?<time>" ISO_TIME "|\\d{10}\\.\\d{6})" SYSLOG_TAG "(?:\\[(?<pid>\\d+)\\])?:" SPACE,
+     "^\\S+ \\S+ [^\\s:\\[]+\\[\\d+\\]: "},
+    {"--timestamps", "T", "^(?<time>" NANO_TIME ")" SPACE},
+};
+
+static Compiled *compile(const Wrapper *wrapper)
+{
+    static const char *const members[] = {"time", "host", "program", "pid"};
+    Compiled *compiled = g_new0(Compiled, 1);
+    compiled->pattern = pattern_new(wrapper->pattern, NULL, NULL);
+    compiled->proof = wrapper->proof ? pattern_new(wrapper->proof, NULL, NULL) : NULL;
+    for (size_t member = 0; member < G_N_ELEMENTS(members); member++) {
+        compiled->groups[member] = UINT16_MAX;
+        const char *name;
+        for (unsigned i = 0, group; (name = pattern_group_name(compiled->pattern, i, &group)); i++)
+            if (g_str_equal(name, members[member]))
+                compiled->groups[member] = group;
+    }
+    return compiled;
+}
+
+static const Compiled *compiled_of(const Wrapper *wrapper)
+{
+    static Compiled *cache[G_N_ELEMENTS(wrappers)];
+    Compiled **compiled = &cache[wrapper - wrappers];
+    if (g_once_init_enter(compiled))
+        g_once_init_leave(compiled, compile(wrapper));
+    return *compiled;
+}
+
+const char *wrapper_name(const Wrapper *wrapper)
+{
+    return wrapper->name;
+}
+
+Unwrapped wrapper_remove(Lines *lines, Line *line)
+{
+    if (lines->wrapper->decode) {
+        if (!lines->wrapper->decode(lines, line))
+            return UNWRAPPED_NOT;
+        line->envelope = &lines->envelope;
+        return UNWRAPPED_DECODED;
+    }
+    const Compiled *compiled = compiled_of(lines->wrapper);
+    const Match *match = &lines->match;
+    if (pattern_find(compiled->pattern, line->text, 0, line->ascii, &lines->match) != FOUND_MATCH)
+        return UNWRAPPED_NOT;
+    lines->envelope = (Envelope){match_group(match, compiled->groups[0]), match_group(match, compiled->groups[1]),
+                                 match_group(match, compiled->groups[2]), match_group(match, compiled->groups[3])};
+    line->envelope = &lines->envelope;
+    line->text = text_after(line->text, match->bounds[1]);
+    return UNWRAPPED_CUT;
+}
+
+/* Compose and journalctl add lines of their own, so not every line need be wrapped. */
+static bool wraps_most(const Wrapper *wrapper, const Sample *sample)
+{
+    g_auto(Lines) lines = {.wrapper = wrapper};
+    unsigned judged = 0, wrapped = 0;
+    for (unsigned i = 0; i < sample->count && judged < LINES_TO_JUDGE; i++) {
+        Line line = sample->lines[i];
+        judged += line.text.length > 0;
+        wrapped += text_contains(line.text, wrapper->mark) && wrapper_remove(&lines, &line) != UNWRAPPED_NOT;
+    }
+    return 2 * wrapped > judged && (!wrapper->proof || sample_count(sample, compiled_of(wrapper)->proof, 1));
+}
+
+const Wrapper *wrapper_detect(const Sample *sample)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(wrappers); i++)
+        if (wraps_most(&wrappers[i], sample))
+            return &wrappers[i];
+    return NULL;
+}
