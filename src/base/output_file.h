@@ -15,7 +15,7 @@ typedef struct OutputGuard {
 
 typedef struct OutputFile {
     FILE *stream; /* write here and do not close it; output_file_commit reports any error */
-    char *draft;  /* or else let a library write to this path, which names the same file */
+    char *draft;  /* where it lies until then */
     char *name;   /* as it was given */
     char *target; /* with links followed; NULL for a device or a pipe, which is written directly */
 } OutputFile;

@@ -24,7 +24,7 @@ static OutputFile *open_output(const Invocation *invocation, GError **error)
 
 static bool save(const Analysis *analysis, OutputFile *file, GError **error)
 {
-    if (store_save(analysis, file->draft, error))
+    if (store_save(analysis, fileno(file->stream), error))
         return output_file_commit(file, error);
     g_prefix_error(error, "cannot write %s: ", file->name);
     return false;

@@ -1,13 +1,13 @@
-/* Fills the table event_rows. */
+/* The table event_rows and its indexes. */
 #pragma once
 
-#include "base/progress.h"
-#include "checkers/checker.h"
-#include "store/sql.h"
+#include "checkers/analysis.h"
+#include "store/btree.h"
 
-/* `number` counts runs from 1. Progress is counted in events. */
-bool event_rows_insert(sqlite3 *db, const Run *run, unsigned number, int64_t first_seq, Progress *progress,
-                       GError **error);
+/* A line that is gone is an error, since a database is kept in place of its logs. */
+bool event_rows_write(PageFile *file, const Analysis *analysis, GError **error);
+
+void event_indexes_write(PageFile *file, const Log *log);
 
 /* Appends "name":count to a JSON object that `out` has opened. */
 void append_vector_component(GString *out, const char *process, int64_t count);

@@ -91,7 +91,7 @@ sqlite3 *store_open(const char *path, GError **error)
     Header header = header_of(path);
     if (!header_is_good(&header, path, error))
         return NULL;
-    g_autoptr(sqlite3) db = sql_open(path, SQLITE_OPEN_READONLY, error);
+    g_autoptr(sqlite3) db = sql_open(path, error);
     if (db && sql_execute(db, "PRAGMA cell_size_check = ON; SELECT seq FROM event_rows LIMIT 0", NULL))
         return g_steal_pointer(&db);
     if (db && sqlite3_errcode(db) != SQLITE_BUSY && sqlite3_errcode(db) != SQLITE_CANTOPEN) {

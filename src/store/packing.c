@@ -27,34 +27,34 @@ static int64_t checksum_of(int64_t part, const uint8_t *bytes, size_t length)
 }
 
 struct Packer {
-    sqlite3_stmt *insert;
+    Btree *table;
+    Record record;
     int64_t part;
-    GError *error;
     size_t length;
     uint8_t bytes[PART_SIZE];
 };
 
-Packer *packer_new(sqlite3 *db)
+Packer *packer_new(PageFile *file)
 {
     Packer *packer = g_new0(Packer, 1);
-    packer->insert = sql_prepare(db, "INSERT INTO snapshot VALUES (?, ?, ?)", &packer->error);
+    packer->table = btree_new(file, "snapshot");
+    packer->record.body = g_string_new(NULL);
     return packer;
 }
 
 static void write_part(Packer *packer)
 {
-    sqlite3_bind_int64(packer->insert, 1, ++packer->part);
-    sqlite3_bind_int64(packer->insert, 2, checksum_of(packer->part, packer->bytes, packer->length));
-    sqlite3_bind_blob(packer->insert, 3, packer->bytes, (int)packer->length, SQLITE_STATIC);
-    if (sqlite3_step(packer->insert) != SQLITE_DONE)
-        sql_fail(sqlite3_db_handle(packer->insert), &packer->error);
-    sqlite3_reset(packer->insert);
+    record_start(&packer->record);
+    record_null(&packer->record);
+    record_integer(&packer->record, checksum_of(++packer->part, packer->bytes, packer->length));
+    record_blob(&packer->record, packer->bytes, packer->length);
+    btree_add(packer->table, &packer->record);
     packer->length = 0;
 }
 
 void pack_bytes(Packer *packer, const void *bytes, size_t length)
 {
-    for (size_t done = 0; done < length && !packer->error;) {
+    for (size_t done = 0; done < length;) {
         size_t step = MIN(length - done, PART_SIZE - packer->length);
         memcpy(packer->bytes + packer->length, (const uint8_t *)bytes + done, step);
         packer->length += step;
@@ -83,16 +83,13 @@ void pack_string(Packer *packer, const char *string)
         pack_number(packer, NULL_STRING);
 }
 
-bool packer_finish(Packer *packer, GError **error)
+void packer_finish(Packer *packer)
 {
-    if (packer->length && !packer->error)
+    if (packer->length)
         write_part(packer);
-    bool written = !packer->error;
-    if (!written)
-        g_propagate_error(error, packer->error);
-    sqlite3_finalize(packer->insert);
+    btree_finish(packer->table);
+    g_string_free(packer->record.body, TRUE);
     g_free(packer);
-    return written;
 }
 
 struct Unpacker {

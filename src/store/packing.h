@@ -1,19 +1,19 @@
-/* A stream of bytes in the table `snapshot`, cut into parts that each have a checksum. Errors are sticky: after the
- * first, writing does nothing and reading gives zeros, so callers ask once, at the end. */
+/* A stream of bytes in the table `snapshot`, cut into parts that each have a checksum. Once reading has met damage it
+ * gives zeros, so callers need to ask only where a value matters. */
 #pragma once
 
-#include "store/sql.h"
+#include "store/btree.h"
 
 typedef struct Packer Packer;
 
-Packer *packer_new(sqlite3 *db);
+Packer *packer_new(PageFile *file);
 void pack_bytes(Packer *packer, const void *bytes, size_t length);
 void pack_number(Packer *packer, uint64_t number);
 /* The string may be NULL. */
 void pack_string(Packer *packer, const char *string);
 void pack_text(Packer *packer, Text text);
 /* Frees the packer. */
-bool packer_finish(Packer *packer, GError **error);
+void packer_finish(Packer *packer);
 
 typedef struct Unpacker Unpacker;
 

@@ -52,9 +52,9 @@ static void pack_trace(Packer *packer, const Trace *trace)
 #undef X
 }
 
-bool snapshot_write(sqlite3 *db, const Log *log, GError **error)
+void snapshot_write(PageFile *file, const Log *log)
 {
-    Packer *packer = packer_new(db);
+    Packer *packer = packer_new(file);
     pack_string(packer, log->format);
     pack_number(packer, log->drafted);
     pack_number(packer, log->unmatched_lines);
@@ -79,7 +79,7 @@ bool snapshot_write(sqlite3 *db, const Log *log, GError **error)
     pack_number(packer, log->runs->len);
     for (unsigned i = 0; i < log->runs->len; i++)
         pack_trace(packer, log_run(log, i));
-    return packer_finish(packer, error);
+    packer_finish(packer);
 }
 
 static char *unpack_string(Unpacker *in)

@@ -1,20 +1,18 @@
 #include "store/sql.h"
 
-sqlite3 *sql_open(const char *path, int flags, GError **error)
+sqlite3 *sql_open(const char *path, GError **error)
 {
     /* SQLite gives names such as ":memory:" and "file:…" meanings of its own. */
-    g_autofree char *plain = !path ? g_strdup("") : g_strconcat(g_path_is_absolute(path) ? "" : "./", path, NULL);
+    g_autofree char *plain = path ? g_strconcat(g_path_is_absolute(path) ? "" : "./", path, NULL) : NULL;
+    int flags = SQLITE_OPEN_NOMUTEX | (path ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);
     g_autoptr(sqlite3) db = NULL;
-    /* A draft has one writer, which holds a lock of its own on it. */
-    const char *vfs = flags & SQLITE_OPEN_READWRITE ? "unix-none" : NULL;
-    if (sqlite3_open_v2(plain, &db, flags | SQLITE_OPEN_NOMUTEX, vfs) != SQLITE_OK) {
+    if (sqlite3_open_v2(path ? plain : ":memory:", &db, flags, NULL) != SQLITE_OK) {
         sql_fail(db, error);
         return NULL;
     }
     sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
     sqlite3_enable_load_extension(db, 0);
-    sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
     return g_steal_pointer(&db);
 }
 
@@ -58,6 +56,7 @@ static int allow_reading(void *data G_GNUC_UNUSED, int action, const char *name,
 
 sqlite3_stmt *sql_prepare_reading(sqlite3 *db, const char **sql, GError **error)
 {
+    sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0); /* which VACUUM INTO needs too */
     sqlite3_set_authorizer(db, allow_reading, NULL);
     g_autoptr(sqlite3_stmt) statement = NULL;
     int code = sqlite3_prepare_v2(db, *sql, -1, &statement, sql);

@@ -8,8 +8,8 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close_v2)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
-/* A null path gives a private database that vanishes when it is closed. */
-sqlite3 *sql_open(const char *path, int flags, GError **error);
+/* Opens a file to read, or for NULL an empty database in memory. */
+sqlite3 *sql_open(const char *path, GError **error);
 
 /* Sets the error to the connection's last one, and returns false. */
 bool sql_fail(sqlite3 *db, GError **error);

@@ -10,8 +10,8 @@ bool store_head_is_ours(Text head);
 /* Whether the path names a regular file that is a SQLite database. */
 bool store_is_at(const char *path);
 
-/* Fills an empty file. It is written with no journal, so it is only good if this succeeds. */
-bool store_save(const Analysis *analysis, const char *path, GError **error);
+/* Fills an empty file, which is only good if this succeeds. */
+bool store_save(const Analysis *analysis, int fd, GError **error);
 
 /* A temporary database with the same views, for queries. */
 sqlite3 *store_build(const Analysis *analysis, GError **error);
