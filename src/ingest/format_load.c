@@ -73,8 +73,8 @@ static void add_any_case(Vocabulary *vocabulary, const char *word, uint32_t mean
 
 static bool load_field_keys(Format *format, uint32_t slot, const Yaml *node, GError **error)
 {
-    for (unsigned i = 0; i < (node->kind == YAML_LIST ? MIN(yaml_count(node), SLOTS) : 1); i++) {
-        const Yaml *key = node->kind == YAML_LIST ? yaml_item(node, i) : node;
+    for (unsigned i = 0; i < MIN(yaml_count_listed(node), SLOTS); i++) {
+        const Yaml *key = yaml_listed(node, i);
         if (!yaml_expect(key, YAML_SCALAR, "a record's key", error))
             return false;
         add_any_case(&format->keys, key->text, slot);

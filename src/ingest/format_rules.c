@@ -157,8 +157,8 @@ static bool events_load(Format *format, Rule *rule, const Yaml *list, GError **e
 
 static bool remember_load(Format *format, Rule *rule, const Yaml *node, GError **error)
 {
-    for (unsigned i = 0; i < (node->kind == YAML_LIST ? yaml_count(node) : 1); i++) {
-        const Yaml *name = node->kind == YAML_LIST ? yaml_item(node, i) : node;
+    for (unsigned i = 0; i < yaml_count_listed(node); i++) {
+        const Yaml *name = yaml_listed(node, i);
         uint32_t slot = names_find(&format->slots, text_of(name->text));
         if (slot == NONE)
             return yaml_error(name, error, "there is no group or field '%s' to remember", name->text);

@@ -174,6 +174,8 @@ static bool use_draft(Plan *plan, Choice *choice, const Options *options, DraftF
 
 static bool choose(Plan *plan, Choice *choice, const Options *options, const IngestSetup *setup, GError **error)
 {
+    if (setup->readers)
+        return plan_detect(plan, setup->readers, error);
     const Source *own = plan->inputs->format_file;
     if (own && (!options->format || setup->submission)) {
         g_ptr_array_add(choice->remarks, g_strdup_printf("Read with %s, which came with the logs.", own->name));

@@ -13,6 +13,7 @@ typedef char *DraftFunction(Inputs *inputs, const Options *options, GPtrArray *r
 typedef struct IngestSetup {
     DraftFunction *draft;
     const Watcher *watcher;
+    const Reader *const *readers; /* in place of options->format: variants, in a list that ends with NULL */
 
     /* The paths are untrusted. No link leads out of them and no pipe or device is read. Their own format.yaml wins over
      * options->format, but assumes no option and extends only built-in formats. */

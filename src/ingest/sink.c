@@ -195,7 +195,7 @@ void sink_matched(Sink *sink, const Line *line, unsigned rule)
 {
     const Watcher *watcher = sink->rules->watcher;
     if (watcher)
-        watcher->matched(watcher->data, sink_location(sink, line), line->text, rule);
+        watcher->matched(watcher->data, sink_location(sink, line), line->text, sink->reader, rule);
 }
 
 static void count_unmatched(Sink *sink, const Line *line, const char *cause)

@@ -6,7 +6,8 @@
 
 /* Told of each line as it is read, in order and on one thread. */
 typedef struct Watcher {
-    void (*matched)(void *data, Location location, Text text, unsigned rule);
+    /* The reader is a format file's, and `rule` an index into its rules. */
+    void (*matched)(void *data, Location location, Text text, const Reader *reader, unsigned rule);
     /* `cause` is NULL unless it is a bad line. */
     void (*unmatched)(void *data, Location location, Text text, const char *cause);
     void *data;

@@ -210,6 +210,16 @@ const Yaml *yaml_key(const Yaml *map, unsigned index)
     return g_ptr_array_index(map->items, 2 * index);
 }
 
+unsigned yaml_count_listed(const Yaml *node)
+{
+    return node->kind == YAML_LIST ? yaml_count(node) : 1;
+}
+
+const Yaml *yaml_listed(const Yaml *node, unsigned index)
+{
+    return node->kind == YAML_LIST ? yaml_item(node, index) : node;
+}
+
 const Yaml *yaml_get(const Yaml *map, const char *key)
 {
     for (unsigned i = 0; map->kind == YAML_MAP && i < yaml_count(map); i++)

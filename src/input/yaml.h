@@ -36,6 +36,9 @@ unsigned yaml_count(const Yaml *node);
 /* A list's item, or the value of a map's entry. */
 const Yaml *yaml_item(const Yaml *node, unsigned index);
 const Yaml *yaml_key(const Yaml *map, unsigned index);
+/* For a value that may be a list, or one item written without the brackets. */
+unsigned yaml_count_listed(const Yaml *node);
+const Yaml *yaml_listed(const Yaml *node, unsigned index);
 /* NULL if the map lacks the key. */
 const Yaml *yaml_get(const Yaml *map, const char *key);
 

@@ -1,0 +1,226 @@
+#include "cli/command.h"
+#include "ingest/catalog.h"
+#include "ingest/event_text.h"
+#include "ingest/ingest.h"
+#include "ingest/samples.h"
+#include "ingest/trial.h"
+#include "report/terminal.h"
+
+enum {
+    SHAPES_SHOWN = 15,
+    COUNT_WIDTH = 7,
+    DETAIL_COLUMN = COUNT_WIDTH + 2,
+};
+
+static ExitStatus list_formats(void)
+{
+    Terminal terminal = terminal_on(stdout);
+    g_autofree const char **names = catalog_names();
+    size_t width = 0;
+    for (const char **name = names; *name; name++)
+        width = MAX(width, strlen(*name) + 2);
+    for (const char **name = names; *name; name++) {
+        g_autofree const Reader **variants = catalog_find(*name);
+        terminal_print(&terminal, STYLE_BOLD, "%s", *name);
+        terminal_pad_to(&terminal, width);
+        terminal_wrap(&terminal, STYLE_PLAIN, width, variants[0]->description ? variants[0]->description : "");
+    }
+    return STATUS_PASS;
+}
+
+static void print_heading(Terminal *terminal, const char *heading)
+{
+    terminal_print(terminal, STYLE_BOLD, "%s", heading);
+    terminal_end_line(terminal);
+}
+
+static void print_counted(Terminal *terminal, Style style, uint64_t count, const char *text)
+{
+    terminal_print(terminal, style, "%*" G_GUINT64_FORMAT "  %s", COUNT_WIDTH, count, text);
+    terminal_end_line(terminal);
+}
+
+static void print_example(Terminal *terminal, const Log *log, const Tally *tally)
+{
+    terminal_pad_to(terminal, DETAIL_COLUMN);
+    terminal_print(terminal, STYLE_DIM, "%s:%u  %s", (const char *)log->sources->pdata[tally->location.source],
+                   tally->location.line, tally->text);
+    terminal_end_line(terminal);
+}
+
+static void print_events_of(Terminal *terminal, const Log *log, Location location)
+{
+    for (unsigned run = 0; run < log->runs->len; run++) {
+        const Trace *trace = log_run(log, run);
+        for (uint32_t event = 0; event < trace->count; event++) {
+            if (trace->line[event] != location.line || trace_location(trace, event).source != location.source)
+                continue;
+            g_autofree char *text = event_text(trace, event);
+            terminal_pad_to(terminal, DETAIL_COLUMN);
+            terminal_print(terminal, STYLE_CYAN, "=> %s", text);
+            terminal_end_line(terminal);
+        }
+    }
+}
+
+/* Of a format's variants, only those that matched something are shown, or else the first. */
+static bool is_shown(const Trial *trial, const Reader *const *variants, const Reader *reader)
+{
+    const Format *format = format_of(reader);
+    for (unsigned i = 0; format && i < format->rules->len; i++)
+        if (trial_rule(trial, &g_array_index(format->rules, Rule, i)))
+            return true;
+    return format && reader == variants[0] && g_hash_table_size(trial->rules) == 0;
+}
+
+static void print_rules(Terminal *terminal, const Log *log, const Trial *trial, const Format *format, bool matched)
+{
+    unsigned shown = 0;
+    for (unsigned i = 0; i < format->rules->len; i++) {
+        const Rule *rule = &g_array_index(format->rules, Rule, i);
+        const Tally *tally = trial_rule(trial, rule);
+        if ((tally != NULL) != matched)
+            continue;
+        if (shown++ == 0)
+            print_heading(terminal, matched ? "Rules that matched" : "Rules that never matched");
+        g_autofree char *file = g_path_get_basename(rule->match.node->file);
+        g_autofree char *title = g_strdup_printf("%s:%u  %s", file, rule->match.node->line, rule->match.node->text);
+        print_counted(terminal, tally ? STYLE_PLAIN : STYLE_YELLOW, tally ? tally->count : 0, title);
+        if (tally) {
+            print_example(terminal, log, tally);
+            print_events_of(terminal, log, tally->location);
+        }
+    }
+    if (shown)
+        terminal_end_line(terminal);
+}
+
+static void print_shapes(Terminal *terminal, const Log *log, const Trial *trial, bool bad)
+{
+    g_autoptr(GPtrArray) shapes = trial_shapes(trial, bad);
+    if (shapes->len == 0)
+        return;
+    print_heading(terminal, bad ? "Bad lines" : "Unmatched lines, by shape");
+    for (unsigned i = 0; i < MIN(shapes->len, SHAPES_SHOWN); i++) {
+        const Tally *tally = g_ptr_array_index(shapes, i);
+        print_counted(terminal, bad ? STYLE_RED : STYLE_PLAIN, tally->count, bad ? tally->cause : tally->shape);
+        print_example(terminal, log, tally);
+    }
+    if (shapes->len > SHAPES_SHOWN) {
+        terminal_pad_to(terminal, DETAIL_COLUMN);
+        terminal_print(terminal, STYLE_DIM, "and %u rarer shapes", shapes->len - SHAPES_SHOWN);
+        terminal_end_line(terminal);
+    }
+    terminal_end_line(terminal);
+}
+
+/* Returns how many events there are. */
+static uint64_t print_totals(Terminal *terminal, const Log *log)
+{
+    uint64_t events = 0;
+    g_autoptr(GString) kinds = g_string_new(NULL);
+    for (unsigned kind = 0; kind < EVENT_KINDS; kind++) {
+        uint64_t count = 0;
+        for (unsigned run = 0; run < log->runs->len; run++)
+            count += log_run(log, run)->kind_count[kind];
+        if (count)
+            g_string_append_printf(kinds, "%s%" G_GUINT64_FORMAT " %s", events ? ", " : ": ", count,
+                                   event_kind_names[kind]);
+        events += count;
+    }
+    uint32_t processes = 0;
+    for (unsigned run = 0; run < log->runs->len; run++)
+        processes = MAX(processes, log_run(log, run)->processes.count);
+    terminal_print(terminal, events ? STYLE_BOLD : STYLE_RED, "%" G_GUINT64_FORMAT " %s", events,
+                   plural(events, "event", "events"));
+    terminal_print(terminal, STYLE_PLAIN, " of %u %s in %u %s%s", processes, plural(processes, "process", "processes"),
+                   log->runs->len, plural(log->runs->len, "run", "runs"), kinds->str);
+    terminal_end_line(terminal);
+    terminal_print(terminal, STYLE_PLAIN, "%" G_GUINT64_FORMAT " %s unmatched, %" G_GUINT64_FORMAT " of them bad",
+                   log->unmatched_lines, plural(log->unmatched_lines, "line", "lines"), log->bad_lines);
+    terminal_end_line(terminal);
+    return events;
+}
+
+static ExitStatus test_on_logs(Terminal *terminal, const Invocation *invocation, const Reader *const *variants,
+                               GError **error)
+{
+    g_autoptr(Trial) trial = trial_new();
+    IngestSetup setup = {.watcher = &trial->watcher, .readers = variants};
+    g_autoptr(Log) log = ingest_paths_with(invocation->arguments + 2, invocation->options, &setup, error);
+    if (!log)
+        return STATUS_ERROR;
+    for (const Reader *const *reader = variants; *reader; reader++) {
+        if (is_shown(trial, variants, *reader)) {
+            print_rules(terminal, log, trial, format_of(*reader), true);
+            print_rules(terminal, log, trial, format_of(*reader), false);
+        }
+    }
+    print_shapes(terminal, log, trial, true);
+    print_shapes(terminal, log, trial, false);
+    return print_totals(terminal, log) ? STATUS_PASS : STATUS_FAIL;
+}
+
+/* Returns whether all pass. */
+static bool test_samples(Terminal *terminal, const Reader *const *variants, bool say_if_none)
+{
+    unsigned count = 0, passed = 0;
+    for (; *variants; variants++) {
+        const Format *format = format_of(*variants);
+        for (unsigned i = 0; format && i < samples_count(format); i++, count++) {
+            g_autoptr(GError) failure = NULL;
+            if (sample_passes(format, i, &failure)) {
+                passed++;
+                continue;
+            }
+            terminal_print(terminal, STYLE_RED, "FAIL  ");
+            terminal_wrap(terminal, STYLE_PLAIN, terminal->column, failure->message);
+        }
+    }
+    if (count)
+        terminal_print(terminal, passed == count ? STYLE_GREEN : STYLE_RED, "%u of %u samples pass", passed, count);
+    else if (say_if_none)
+        terminal_print(terminal, STYLE_PLAIN,
+                       "The format is well-formed. It has no samples; name some logs to try it on.");
+    if (terminal->column)
+        terminal_end_line(terminal);
+    return passed == count;
+}
+
+static ExitStatus test_format(const Invocation *invocation, GError **error)
+{
+    const char *name = invocation->arguments[1];
+    if (!name) {
+        error_set(error, "format test needs a format's name or file");
+        return STATUS_ERROR;
+    }
+    g_autofree const Reader **built_in = catalog_find(name);
+    g_autoptr(Format) format = built_in ? NULL : format_load(name, error);
+    if (!built_in && !format)
+        return STATUS_ERROR;
+    const Reader *loaded[] = {format ? &format->reader : NULL, NULL}, **variants = built_in ? built_in : loaded;
+
+    Terminal terminal = terminal_on(stdout);
+    bool has_logs = invocation->arguments[2];
+    ExitStatus status = has_logs ? test_on_logs(&terminal, invocation, variants, error) : STATUS_PASS;
+    return status == STATUS_ERROR || test_samples(&terminal, variants, !has_logs) ? status : STATUS_FAIL;
+}
+
+static ExitStatus run(Invocation *invocation, GError **error)
+{
+    return g_str_equal(invocation->arguments[0], "list") ? list_formats() : test_format(invocation, error);
+}
+
+const Command format_command = {
+    .name = "format",
+    .usage = "list\ntest FORMAT [LOGS]",
+    .summary = "List the built-in formats, or try one on some logs",
+    .description =
+        "`format test` runs a format's samples. Given logs, it also shows what each rule matched, the events "
+        "made, the rules that never matched, and the unmatched lines grouped by shape. It exits with 1 if a "
+        "sample fails or the logs give no event.",
+    .actions = (const char *const[]){"list", "test", NULL},
+    .reads_logs = true,
+    .least_arguments = 1,
+    .run = run,
+};
