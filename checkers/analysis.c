@@ -56,7 +56,7 @@ void analysis_settle(Analysis *analysis)
 static void analyse_run(RunAnalysis *run, const Log *log, const Trace *trace)
 {
     Order *order = order_build(trace, log->options);
-    run->run = (Run){log, log->options, trace, order, replay_new ? replay_new(order) : NULL};
+    run->run = (Run){log, log->options, trace, order, replay_new ? replay_new(order) : NULL, timing_new(order)};
     run->algorithm =
         algorithm_names[replay_algorithm ? (int)replay_algorithm(run->run.replay) : log->options->algorithm];
     run->results = g_ptr_array_new_with_free_func(result_free);
@@ -82,6 +82,7 @@ void analysis_free(Analysis *analysis)
         g_ptr_array_unref(analysis->runs[i].results);
         if (replay_free)
             replay_free(analysis->runs[i].run.replay);
+        timing_free(analysis->runs[i].run.timing);
         order_free(analysis->runs[i].run.order);
     }
     g_free(analysis->runs);

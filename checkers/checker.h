@@ -1,7 +1,7 @@
 /* What a checker is given and what it gives back. Checkers do no I/O. */
 #pragma once
 
-#include "order/order.h"
+#include "order/timing.h"
 #include "trace/log.h"
 
 /* From best to worst. */
@@ -65,6 +65,7 @@ typedef struct Run {
     const Trace *trace;
     Order *order;
     Replay *replay;
+    Timing *timing;
 } Run;
 
 typedef struct Checker {

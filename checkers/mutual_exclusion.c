@@ -175,10 +175,9 @@ static void check_mutual_exclusion(const Run *run, CheckResult *result)
         result_skip(result, run->trace->count ? "no line shows a process entering" : "the log has no events");
         return;
     }
-    g_autoptr(Timing) timing = timing_new(run->order);
     g_autoptr(Reach) reach = reach_new(run->order);
     g_autofree uint8_t *evidence = g_new0(uint8_t, run->trace->locks.count);
-    Exclusion check = {run,      run->trace, sections->items, sections->count, result, timing, reach,
+    Exclusion check = {run,      run->trace, sections->items, sections->count, result, run->timing, reach,
                        evidence, NULL,       INT64_MAX};
     find_contended(&check);
     weigh_messages(&check);

@@ -102,7 +102,7 @@ static bool may_have_timed_out(Weighing *weighing, const Section *first, const S
             weighing->last_crash = weighing->crash_cursor;
     bool exited = first->exit != NONE && first->end != NONE && trace->kind[first->exit] != EVENT_LOSE;
     return weighing->last_crash > order_position(order, first->enter) || (!exited && first->exit != NONE) ||
-           lease_deadline(trace, first->grant, order->options->lease) != NO_VALUE;
+           section_deadline(trace, first, order->options->lease) != NO_VALUE;
 }
 
 static bool surely_concurrent(Weighing *weighing, const Section *first, const Section *second)

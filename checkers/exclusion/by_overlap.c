@@ -135,7 +135,7 @@ static void weigh_by_lines(Sweep *sweep, const Section *first, const Section *se
 
 static void explain_lease(const Sweep *sweep, Finding *finding, const Section *first, const Section *second)
 {
-    int64_t deadline = lease_deadline(sweep->trace, first->grant, sweep->check->run->options->lease);
+    int64_t deadline = section_deadline(sweep->trace, first, sweep->check->run->options->lease);
     if (deadline != NO_VALUE && deadline <= sweep->trace->time[second->enter])
         finding_explain(finding, "%s's lease ran out at %s, and it carried on.", holder_name(sweep->check, first),
                         time_of_day_text(deadline, trace_digits(sweep->trace, first->grant)).text);
@@ -227,7 +227,7 @@ G_GNUC_NO_INLINE static void weigh_unended(Sweep *sweep, const Section *first, c
 {
     Exclusion *check = sweep->check;
     const Trace *trace = sweep->trace;
-    int64_t deadline = lease_deadline(trace, first->grant, check->run->options->lease);
+    int64_t deadline = section_deadline(trace, first, check->run->options->lease);
     int64_t entered = trace_time(trace, second->enter);
     bool leased = deadline != NO_VALUE && entered != NO_VALUE;
     int64_t allowance = check->timing->skew_declared ? check->timing->skew : 0;

@@ -45,8 +45,7 @@ static void take_send(Inference *inference, Permission *permission, uint32_t eve
 
     if (message == MESSAGE_REQUEST || message == MESSAGE_YIELD) {
         permission->asked = true;
-        if (peer != trace->process[event])
-            permission->awaited += peer == PEER_ALL ? (int32_t)trace->processes.count - 1 : 1;
+        permission->awaited += peer == PEER_ALL ? (int32_t)trace->processes.count - 1 : 1;
     }
 }
 
@@ -58,7 +57,7 @@ static void take_receive(Inference *inference, Permission *permission, uint32_t 
         if (inference->by_token && permission->completed != NONE) /* the line that gave it up is missing */
             inference->order->marks[permission->completed] |= MARK_OPENS;
         permission->completed = event;
-        permission->awaited -= trace_peer(trace, event) != trace->process[event];
+        permission->awaited--;
     } else if (message == MESSAGE_RELEASE && !inference->by_token &&
                inference->order->options->algorithm != ALGORITHM_MAEKAWA) {
         permission->queues = true;

@@ -1,4 +1,5 @@
 /* Pairs each process's entries with its exits, and its requests with its entries. */
+#include "base/times.h"
 #include "order/steps.h"
 
 enum {
@@ -34,6 +35,14 @@ int64_t lease_deadline(const Trace *trace, uint32_t grant, int64_t default_lease
     int64_t lease = trace_lease(trace, grant), time = trace_time(trace, grant);
     lease = lease == NO_VALUE ? default_lease : lease;
     return lease == NO_VALUE || time == NO_VALUE ? NO_VALUE : time + lease;
+}
+
+int64_t section_deadline(const Trace *trace, const Section *section, int64_t default_lease)
+{
+    int64_t first = lease_deadline(trace, section->enter, default_lease), entered = trace_time(trace, section->enter);
+    return lease_deadline(trace, section->grant,
+                          first == NO_VALUE || entered == NO_VALUE ? default_lease
+                                                                   : CLAMP(first - entered, 0, TIME_LIMIT));
 }
 
 #define UNLISTED PEER_ALL

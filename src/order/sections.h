@@ -46,3 +46,5 @@ typedef struct Sections {
 
 /* When the lease that an enter or renew grants runs out, given the --lease option; NO_VALUE if it has none. */
 int64_t lease_deadline(const Trace *trace, uint32_t grant, int64_t default_lease);
+/* The same for a section's last grant: a renewal that names no lease runs as long as the entry's did. */
+int64_t section_deadline(const Trace *trace, const Section *section, int64_t default_lease);
