@@ -1,0 +1,369 @@
+/* Logged Lamport and vector clocks obey Lamport's two conditions: along a process they never go back, and a receiver's
+ * clock passes the sender's. */
+#include "base/times.h"
+#include "checkers/checker.h"
+#include "checkers/doubts.h"
+
+enum {
+    GOES_BACK,
+    NOT_PASSED,
+};
+
+static const Code codes[] = {
+    [GOES_BACK] = {"CL001", "A logical clock goes back",
+                   "A process logs a Lamport clock, or a component of a vector clock, below one that it logged "
+                   "earlier, with no `start` between.",
+                   "A receive sets the clock from the message alone, without taking the maximum; threads update the "
+                   "clock with no lock; the process restarted and the log does not say so.",
+                   "On a receive, set the clock to max(own, received) + 1. Update and print it under one mutex. Log a "
+                   "`start` event at each start-up."},
+    [NOT_PASSED] = {"CL002", "A receiver's clock does not pass the sender's",
+                    "A message was sent at one logical time and received at the same or an earlier one, so stamps no "
+                    "longer respect what happened before what.",
+                    "The receiver ignores the clock in some kind of message; it takes the maximum and does not add "
+                    "one; it prints its clock before updating it.",
+                    "On every receive, set the clock to max(own, received) + 1, or each component of a vector to the "
+                    "maximum, and print the line afterwards."},
+    {NULL},
+};
+
+/* A thread that reads the clock and prints later is passed by a few lines of other threads, for a short while. */
+#define LINES_LATE 8
+#define TIME_LATE SECOND
+
+/* One fault in a program shows on many lines; they make one finding. */
+typedef struct Fault {
+    uint32_t count;
+    uint32_t event, against; /* the first line, and the line that its clock should have passed */
+    const char *doubt;       /* what could explain that one, or NULL */
+} Fault;
+
+typedef struct Faults {
+    Fault sure, doubtful;
+} Faults;
+
+/* The receives of one kind of message. A program may print their clocks before it updates them. */
+typedef struct Receipts {
+    Faults behind;
+    uint32_t below;     /* strictly below the sender's */
+    uint32_t merged;    /* jumped to just past the sender's, so were printed after the update */
+    uint32_t caught_up; /* behind, and the receiver's next line had passed the sender */
+    uint32_t stayed;    /* behind, and it had not */
+} Receipts;
+
+typedef struct History {
+    uint32_t recent[LINES_LATE]; /* a ring of its last lines with a clock */
+    uint32_t count;
+    uint32_t highest, highest_count; /* the line with its highest clock, and `count` as it was there */
+    uint32_t first;
+    uint32_t behind; /* its last line, if that was a receive that did not pass the sender; else NONE */
+} History;
+
+typedef struct Clocks {
+    const Run *run;
+    const Trace *trace;
+    bool vectors;        /* which of the two kinds of clock is being checked */
+    int64_t *components; /* by process; zero between uses */
+    History *histories;  /* by process */
+    uint32_t *last_sent; /* by channel: the send of its previous receive, plus one */
+    bool restarts;
+    Faults back;
+    Receipts receipts[MESSAGE_KINDS];
+    uint32_t lines, pairs;
+} Clocks;
+
+static bool has_clock(const Clocks *clocks, uint32_t event)
+{
+    return clocks->vectors ? clocks->trace->vector[event] != NONE : clocks->trace->clock[event] != NO_VALUE;
+}
+
+/* A component of `earlier`'s vector that `later`'s falls short of, whose count there goes to `found`; or NULL. */
+static const ListItem *component_behind(const Clocks *clocks, uint32_t later, uint32_t earlier, int64_t *found)
+{
+    List is = trace_list(clocks->trace, clocks->trace->vector[later]);
+    List was = trace_list(clocks->trace, clocks->trace->vector[earlier]);
+    const ListItem *behind = NULL;
+    for (uint32_t i = 0; i < is.length; i++)
+        if (is.items[i].process != NONE)
+            clocks->components[is.items[i].process] = is.items[i].count;
+    for (uint32_t i = 0; !behind && i < was.length; i++)
+        if (was.items[i].process != NONE && clocks->components[was.items[i].process] < was.items[i].count)
+            behind = &was.items[i];
+    if (behind)
+        *found = clocks->components[behind->process];
+    for (uint32_t i = 0; i < is.length; i++)
+        if (is.items[i].process != NONE)
+            clocks->components[is.items[i].process] = 0;
+    return behind;
+}
+
+static inline bool is_below(const Clocks *clocks, uint32_t later, uint32_t earlier)
+{
+    int64_t found;
+    if (clocks->vectors)
+        return component_behind(clocks, later, earlier, &found) != NULL;
+    return clocks->trace->clock[later] < clocks->trace->clock[earlier];
+}
+
+/* A vector need only cover the sender's: many programs tick their own component on sends alone. */
+static bool passes(const Clocks *clocks, uint32_t event, uint32_t send)
+{
+    return clocks->vectors ? !is_below(clocks, event, send) : is_below(clocks, send, event);
+}
+
+static void fault_add(const Clocks *clocks, Faults *faults, uint32_t event, uint32_t against, const char *doubt)
+{
+    if (!doubt && clocks->run->log->drafted)
+        doubt = DRAFTED_DOUBT;
+    Fault *fault = doubt ? &faults->doubtful : &faults->sure;
+    const Order *order = clocks->run->order;
+    if (!fault->count++ || order_position(order, event) < order_position(order, fault->event))
+        *fault = (Fault){fault->count, event, against, doubt};
+}
+
+static void fault_merge(const Order *order, Fault *into, const Fault *from)
+{
+    uint32_t count = into->count + from->count;
+    if (from->count && (!into->count || order_position(order, from->event) < order_position(order, into->event)))
+        *into = *from;
+    into->count = count;
+}
+
+/* One thread takes a lock's steps, so they are printed in order. */
+static bool same_thread(const Trace *trace, uint32_t a, uint32_t b)
+{
+    return trace->kind[a] <= EVENT_EXIT && trace->kind[b] <= EVENT_EXIT && trace_lock(trace, a) == trace_lock(trace, b);
+}
+
+/* Whether the line's clock fits a few lines further up, where it would stand had its thread printed at once. */
+static bool fits_earlier(const Clocks *clocks, const History *history, uint32_t event)
+{
+    const Trace *trace = clocks->trace;
+    if (history->count - history->highest_count >= LINES_LATE)
+        return false;
+    for (uint32_t age = 1; age <= MIN(history->count, LINES_LATE); age++) {
+        uint32_t other = history->recent[(history->count - age) % LINES_LATE];
+        if (!is_below(clocks, event, other)) {
+            /* Each receive ticks, so two cannot share a value. */
+            if (trace->kind[event] == EVENT_RECEIVE && trace->kind[other] == EVENT_RECEIVE &&
+                !is_below(clocks, other, event))
+                return false;
+            continue;
+        }
+        int64_t time = trace_time(trace, event), other_time = trace_time(trace, other);
+        bool long_after = time != NO_VALUE && other_time != NO_VALUE && time - other_time > TIME_LATE;
+        if (age == LINES_LATE || long_after || same_thread(trace, event, other))
+            return false;
+    }
+    return true;
+}
+
+/* Returns whether the clock counts on from this line, rather than from its highest. */
+static bool judge_going_back(Clocks *clocks, const History *history, uint32_t event)
+{
+    const Trace *trace = clocks->trace;
+    const char *doubt = NULL;
+    bool late = fits_earlier(clocks, history, event);
+    if (late)
+        doubt = "Another thread may have read the clock earlier and printed late. Printing under the clock's own mutex "
+                "would settle it.";
+    else if (trace_time(trace, event) != NO_VALUE && trace_time(trace, event) < trace_time(trace, history->highest))
+        doubt = "The line's time goes back too, so the lines may be out of order, or from two runs.";
+    else if (trace->kind_count[EVENT_START] && !is_below(clocks, history->first, event))
+        doubt = "The clock is back where it began, so the process may have restarted and its start line be lost.";
+    fault_add(clocks, &clocks->back, event, history->highest, doubt);
+    return !late;
+}
+
+static bool logged_in_order(const Run *run, uint32_t send, uint32_t receive)
+{
+    return timing_before(run->timing, send, receive) != CERTAINTY_NO ||
+           (send < receive && trace_location(run->trace, send).source == trace_location(run->trace, receive).source &&
+            trace_time(run->trace, send) <= trace_time(run->trace, receive));
+}
+
+/* What, other than a wrong clock, could make the receive fall behind the send that it is paired with; or NULL. */
+static const char *pairing_doubt(const Clocks *clocks, uint32_t receive, uint32_t send)
+{
+    const Trace *trace = clocks->trace;
+    const Order *order = clocks->run->order;
+    int64_t stamp = trace_stamp(trace, send), received = trace_stamp(trace, receive);
+    if (order->marks[send] & MARK_MOVED)
+        return "The send was printed late, perhaps with a later clock than it carried.";
+    if (!clocks->vectors && stamp != NO_VALUE && stamp < trace->clock[receive])
+        return "The receiver did pass the stamp that the message carried; the sender printed a later clock than that.";
+    if (trace_id(trace, receive) != NO_ID && trace_id(trace, receive) == trace_id(trace, send))
+        return NULL;
+
+    const char *mispaired = "Lines or messages may be missing between these two processes, so this may be another "
+                            "message's send. An id on each message would settle it.";
+    if ((order->marks[receive] & MARK_SHIFTED) || order_channel_of(order, receive)->broken || clocks->restarts)
+        return mispaired;
+    if (stamp != NO_VALUE && received != NO_VALUE)
+        return stamp == received ? NULL : mispaired;
+    /* A lost send line and a message still in flight keep the counts equal, and pair each receive between them with
+     * the send after its own. Such a receive still passes the send before, and tends to be logged ahead of its pair. */
+    uint32_t previous = clocks->last_sent[order->channel_of[receive]];
+    if (clocks->run->options->ending == ENDING_COMPLETE || (previous && !passes(clocks, receive, previous - 1)))
+        return NULL;
+    return logged_in_order(clocks->run, send, receive) ? NULL : mispaired;
+}
+
+static void check_receive(Clocks *clocks, History *history, uint32_t receive)
+{
+    const Trace *trace = clocks->trace;
+    const Order *order = clocks->run->order;
+    uint32_t send = order_partner(order, receive);
+    if (send == NONE || (order->marks[receive] & MARK_GUESSED) || trace->kind[send] != EVENT_SEND ||
+        trace->process[send] == trace->process[receive] || !has_clock(clocks, send))
+        return;
+
+    Receipts *receipts = &clocks->receipts[trace_message(trace, receive)];
+    clocks->pairs++;
+    if (passes(clocks, receive, send)) {
+        receipts->merged += (!history->count || is_below(clocks, history->highest, send)) &&
+                            (clocks->vectors || trace->clock[receive] - 1 == trace->clock[send]);
+    } else {
+        receipts->below += is_below(clocks, receive, send);
+        fault_add(clocks, &receipts->behind, receive, send, pairing_doubt(clocks, receive, send));
+        history->behind = receive;
+    }
+    clocks->last_sent[order->channel_of[receive]] = send + 1;
+}
+
+static void check_line(Clocks *clocks, History *history, uint32_t event)
+{
+    const Trace *trace = clocks->trace;
+    if (history->count && history->behind != NONE) {
+        Receipts *receipts = &clocks->receipts[trace_message(trace, history->behind)];
+        bool caught_up = passes(clocks, event, order_partner(clocks->run->order, history->behind));
+        ++*(caught_up ? &receipts->caught_up : &receipts->stayed);
+    }
+    history->behind = NONE;
+
+    bool went_back = history->count && is_below(clocks, event, history->highest);
+    if (trace->kind[event] == EVENT_RECEIVE)
+        check_receive(clocks, history, event);
+    if (!history->count)
+        history->first = event;
+    if (!went_back || judge_going_back(clocks, history, event)) {
+        history->highest = event;
+        history->highest_count = history->count;
+    }
+    history->recent[history->count++ % LINES_LATE] = event;
+    clocks->lines++;
+}
+
+/* A message that was on its way when a process died is lost, and shifts the pairs that follow. */
+static bool any_restart(const Trace *trace)
+{
+    return trace->kind_count[EVENT_CRASH] || trace->kind_count[EVENT_START] > trace->processes.count;
+}
+
+static void say_going_back(const Clocks *clocks, const Fault *fault, Finding *finding)
+{
+    const Trace *trace = clocks->trace;
+    const char *name = trace_process_name(trace, fault->event);
+    int64_t found = 0;
+    const ListItem *was = clocks->vectors ? component_behind(clocks, fault->event, fault->against, &found) : NULL;
+    if (was)
+        finding_say(finding, "%s's vector clock goes back from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT " for %s",
+                    name, was->count, found, names_get(&trace->processes, was->process));
+    else
+        finding_say(finding, "%s's clock goes back from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT, name,
+                    trace_clock(trace, fault->against), trace_clock(trace, fault->event));
+}
+
+static void say_not_passed(const Clocks *clocks, const Fault *fault, Finding *finding)
+{
+    const Trace *trace = clocks->trace;
+    const char *name = trace_process_name(trace, fault->event), *sender = trace_process_name(trace, fault->against);
+    int64_t found = 0;
+    const ListItem *was = clocks->vectors ? component_behind(clocks, fault->event, fault->against, &found) : NULL;
+    if (was)
+        finding_say(finding,
+                    "%s's vector clock has %" G_GINT64_FORMAT " for %s after a message that %s sent with "
+                    "%" G_GINT64_FORMAT,
+                    name, found, names_get(&trace->processes, was->process), sender, was->count);
+    else
+        finding_say(finding, "%s's clock is %" G_GINT64_FORMAT " after a message that %s sent at %" G_GINT64_FORMAT,
+                    name, trace_clock(trace, fault->event), sender, trace_clock(trace, fault->against));
+}
+
+static void report(const Clocks *clocks, const Faults *faults, int code, CheckResult *result)
+{
+    const Fault *fault = faults->sure.count ? &faults->sure : &faults->doubtful;
+    if (!fault->count)
+        return;
+    Finding *finding = result_add(result, &codes[code], fault->doubt ? SEVERITY_WARNING : SEVERITY_ERROR, fault->event);
+    if (!finding)
+        return;
+    (code == GOES_BACK ? say_going_back : say_not_passed)(clocks, fault, finding);
+    finding_cite(finding, fault->against);
+    finding_cite(finding, fault->event);
+    uint32_t more = faults->sure.count + faults->doubtful.count - 1;
+    if (more)
+        finding_explain(finding, "The same happens on %u more %s.", more, plural(more, "line", "lines"));
+    if (fault->doubt)
+        finding_explain(finding, "%s", fault->doubt);
+}
+
+static void report_receipts(Clocks *clocks, CheckResult *result)
+{
+    const Order *order = clocks->run->order;
+    Faults all = {0};
+    for (Receipts *receipts = clocks->receipts; receipts < clocks->receipts + MESSAGE_KINDS; receipts++) {
+        bool printed_early = receipts->caught_up && !receipts->stayed && receipts->merged < receipts->below;
+        if (printed_early)
+            receipts->behind.sure.doubt = "The receiver's next line always has passed the sender, so it may print a "
+                                          "receive before it updates its clock. Printing afterwards would settle it.";
+        fault_merge(order, printed_early ? &all.doubtful : &all.sure, &receipts->behind.sure);
+        fault_merge(order, &all.doubtful, &receipts->behind.doubtful);
+    }
+    report(clocks, &all, NOT_PASSED, result);
+}
+
+static void check_clocks(Clocks *clocks, CheckResult *result)
+{
+    const Trace *trace = clocks->trace;
+    const Order *order = clocks->run->order;
+    g_autofree int64_t *components = clocks->components = g_new0(int64_t, trace->processes.count);
+    g_autofree History *histories = clocks->histories = g_new0(History, trace->processes.count);
+    g_autofree uint32_t *last_sent = clocks->last_sent = g_new0(uint32_t, order->channels ? order->channels->len : 0);
+    clocks->restarts = any_restart(trace);
+
+    for (uint32_t event = 0; event < trace->count; event++) {
+        History *history = &histories[trace->process[event]];
+        if (trace->kind[event] == EVENT_START)
+            history->count = 0;
+        if (has_clock(clocks, event) && !(order->marks[event] & (MARK_DOUBLE | MARK_MOVED)))
+            check_line(clocks, history, event);
+        if (trace->kind[event] == EVENT_CRASH || trace->kind[event] == EVENT_STOP)
+            history->count = 0;
+    }
+    report(clocks, &clocks->back, GOES_BACK, result);
+    report_receipts(clocks, result);
+}
+
+static void check(const Run *run, CheckResult *result)
+{
+    Clocks lamport = {.run = run, .trace = run->trace};
+    Clocks vectors = {.run = run, .trace = run->trace, .vectors = true};
+    if (run->trace->clock)
+        check_clocks(&lamport, result);
+    if (run->trace->vector)
+        check_clocks(&vectors, result);
+
+    uint32_t lines = MAX(lamport.lines, vectors.lines), pairs = MAX(lamport.pairs, vectors.pairs);
+    if (!lines)
+        result_skip(result, "no line carries a Lamport or vector clock");
+    else if (!result->count && pairs)
+        result_summary(result, "no clock goes back, and the receiver's passes the sender's on %u %s", pairs,
+                       plural(pairs, "message", "messages"));
+    else if (!result->count)
+        result_summary(result, "no clock goes back on %u %s; no message shows a clock on both sides", lines,
+                       plural(lines, "line", "lines"));
+}
+
+const Checker checker_clocks = {"clocks", "logged Lamport and vector clocks respect what happened before what", codes,
+                                check};

@@ -1,0 +1,40 @@
+/* Whether requests were served in the order that they were made. */
+#pragma once
+
+#include "checkers/checker.h"
+#include "order/timing.h"
+
+/* A request that later requests were served ahead of. One shared request does not overtake another. */
+typedef struct Overtaken {
+    uint32_t request;
+    uint32_t end;     /* its entry, or the end of its Wait */
+    uint32_t count;   /* the entries that overtook it */
+    uint32_t section; /* the first of those */
+} Overtaken;
+
+/* Overtaken, in the causal order of the requests. CERTAINTY_MAYBE takes the log at its word; CERTAINTY_SURELY counts
+ * only the entries that no skew and no cut log could excuse. */
+GArray *find_overtaken(const Order *order, const Timing *timing, Certainty certainty);
+
+/* Calls `report` once for each request that was overtaken more than `limit` times, earliest first: with an error if
+ * that is sure, and else with a warning. */
+typedef void OvertakenReport(const Overtaken *overtaken, Severity severity, void *data);
+void report_overtaken(const Run *run, int64_t limit, OvertakenReport *report, void *data);
+
+/* Cites the request, its first overtaker and its end, and says what would settle a warning. */
+void describe_overtaken(const Run *run, const Overtaken *overtaken, Finding *finding);
+
+/* QC004, for the table of codes of the checker that calls check_request_order. */
+#define REQUEST_ORDER_CODE                                                                                          \
+    {                                                                                                               \
+        "QC004", "A fair lock served a later request first",                                                        \
+            "The lock is declared first come, first served with `--fair`, and a process entered ahead of one that " \
+            "had asked earlier and was still waiting.",                                                             \
+            "A waiter was dropped from the queue by a time-out or a lost wake-up; a newcomer takes a free lock "    \
+            "without looking at the queue; sequence numbers wrapped, or are compared as text.",                     \
+            "Hand the lock to the head of the queue, and make newcomers queue while anyone waits. Log an `abort` "  \
+            "when a waiter gives up. Drop `--fair` if the lock does not promise an order."                          \
+    }
+
+/* For --fair: adds a finding for each entry that jumped the queue. Returns false if no entry has a request to judge. */
+bool check_request_order(const Run *run, CheckResult *result);

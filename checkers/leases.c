@@ -1,0 +1,238 @@
+/* A holder acts only while the lock is its own: within its lease, before it is taken away, and with a fencing token
+ * above its predecessor's. */
+#include "checkers/leases.h"
+
+const Code lease_codes[] = {
+    [LEASE_OVERRUN] = {"LE001", "A holder acts after its lease ran out",
+                       "A holder used, renewed or released the lock after its lease had ended. From the deadline on, "
+                       "the lock could be granted to another.",
+                       "Work that outlasts the lease; a pause for garbage collection, swapping or a frozen VM; a "
+                       "renewal thread that was starved or died.",
+                       "Make the lease longer than the slowest run, or renew it, and stop work when a renewal fails. "
+                       "No lease survives every pause: have the protected resource check a fencing token."},
+    [LEASE_ACTS_AFTER_LOSS] = {"LE002", "A process acts after it lost the lock",
+                               "The lock was taken from its holder, which then used, renewed or released it.",
+                               "The callback for a lost session or lease does not stop the work in progress; the "
+                               "holder was paused and never looked again.",
+                               "Cancel the work when the lock is lost, and have the protected resource check a fencing "
+                               "token."},
+    [LEASE_USE_WITHOUT] = {"LE003", "Work is done without the lock",
+                           "A process that had not entered did work that needs the lock, or renewed it. That fails if "
+                           "another held the lock then, and is inconclusive otherwise, as an enter line may be lost.",
+                           "A stale \"I am the leader\" flag; a failed acquire whose result is ignored; a task that "
+                           "goes on after the release.",
+                           "Check the result of every acquire, and tie the work's lifetime to the lock's."},
+    [LEASE_FOREIGN_RELEASE] = {"LE004", "A lock is released by a process that does not hold it",
+                               "A process released the lock while another held it. If the release took effect, a "
+                               "third could enter beside the holder.",
+                               "An unlock in a `finally` after a failed acquire; a second release; a plain delete of "
+                               "the lock's key with no test of its owner.",
+                               "Store an owner token in the lock, and compare and delete in one atomic step."},
+    [LEASE_FENCE] = {"LE005", "A fencing token does not rise",
+                     "An entry got a token no higher than the entry before it, so a resource that checks tokens would "
+                     "accept a stale holder or refuse the true one.",
+                     "A 32-bit counter wrapped; the counter was lost in a failover or expired with the lock's key; "
+                     "each server or client counts on its own.",
+                     "Take tokens from one durable 64-bit counter, in the same atomic step as the grant."},
+    [LEASE_TAKEN] = {"LE006", "The lock was taken from its holder",
+                     "The server ended the hold, and no line shows that the holder knew. It may have died, which is "
+                     "harmless, or gone on working beside the next holder.",
+                     "A session or lease that expired during a pause or a partition; a crash; an administrator ending "
+                     "the session.",
+                     "Add the holder's own log, and map its work to `use` and its death to `crash`."},
+    [LEASE_BORN_EXPIRED] = {"LE007", "A lease ends before it begins",
+                            "A grant's deadline lies before the time of its own line, so the two are not on one clock. "
+                            "Such leases are not checked.",
+                            "Lines are stamped in local time with no zone, and deadlines are in UTC.",
+                            "Give the zone of the lines with `--zone`."},
+    {NULL},
+};
+
+/* A deadline less far behind its own line is a holder that was paused before it printed. */
+#define LEAST_ZONE_ERROR (300 * SECOND)
+
+typedef struct Expiry {
+    const Run *run;
+    const Trace *trace;
+    CheckResult *result;
+    uint32_t *next_act; /* by event: its process's next line about that lock; NULL if no lock is renewed or used */
+    uint32_t leased;    /* sections with a deadline */
+    bool misdated;
+} Expiry;
+
+/* The lease in force. */
+typedef struct Term {
+    uint32_t grant;
+    int64_t deadline;
+} Term;
+
+static uint32_t *link_acts(const Trace *trace)
+{
+    uint32_t *next = indexes_new(trace->count);
+    g_autoptr(GArray) last = g_array_new(false, false, sizeof(uint32_t));
+    PairMap seats;
+    pair_map_init(&seats, trace->locks.count, trace->processes.count);
+    for (uint32_t event = 0; event < trace->count; event++) {
+        if (trace->kind[event] == EVENT_REQUEST || trace->kind[event] > EVENT_LOSE)
+            continue;
+        uint32_t seat = pair_map_add(&seats, trace_lock(trace, event), trace->process[event]);
+        if (seat == last->len)
+            g_array_append_val(last, event);
+        else
+            next[g_array_index(last, uint32_t, seat)] = event;
+        g_array_index(last, uint32_t, seat) = event;
+    }
+    pair_map_clear(&seats);
+    return next;
+}
+
+/* A renewal that names no lease runs for as long as the grant before it did. */
+static Term renew_term(const Expiry *expiry, Term term, uint32_t grant)
+{
+    const Trace *trace = expiry->trace;
+    int64_t deadline = lease_deadline(trace, grant, expiry->run->options->lease);
+    if (deadline == NO_VALUE && term.deadline != NO_VALUE && time_between(trace, term.grant, grant) != NO_VALUE)
+        deadline = MIN(term.deadline - trace->time[term.grant], TIME_LIMIT) + trace->time[grant];
+    return (Term){grant, deadline};
+}
+
+/* A deadline that the line spells out may come from the server's clock; a length runs on the holder's own. */
+static Certainty is_overdue(const Expiry *expiry, Term term, uint32_t act)
+{
+    const Timing *timing = expiry->run->timing;
+    if (term.deadline == NO_VALUE || trace_time(expiry->trace, act) == NO_VALUE ||
+        timing_earliest(expiry->trace, act) <= term.deadline)
+        return CERTAINTY_NO;
+    int64_t late = timing_earliest(expiry->trace, act) - MAX(term.deadline, -TIME_LIMIT);
+    int64_t skew = trace_until(expiry->trace, term.grant) == NO_VALUE ? 0 : timing->skew;
+    if (timing->skew_declared && late <= skew)
+        return CERTAINTY_NO;
+    return late - skew >= timing_tick(timing, act, act) ? CERTAINTY_SURELY : CERTAINTY_MAYBE;
+}
+
+static void report_misdated(Expiry *expiry, Term term)
+{
+    const Trace *trace = expiry->trace;
+    Finding *finding = expiry->misdated
+                           ? NULL
+                           : result_add(expiry->result, &lease_codes[LEASE_BORN_EXPIRED], SEVERITY_WARNING, term.grant);
+    expiry->misdated = true;
+    if (!finding)
+        return;
+    finding_say(finding, "%s's lease on %s ends %s before it was granted", trace_process_name(trace, term.grant),
+                lock_phrase(trace, term.grant).text, duration_text(trace->time[term.grant] - term.deadline).text);
+    finding_cite(finding, term.grant);
+    finding_explain(finding, "The line's time and its deadline seem to be in different zones. Give the zone of the "
+                             "lines with --zone.");
+}
+
+static void report_overrun(const Expiry *expiry, const Section *section, Term term, uint32_t act, Certainty certainty)
+{
+    const Trace *trace = expiry->trace;
+    const Run *run = expiry->run;
+    const char *doubt = NULL;
+    if (certainty != CERTAINTY_SURELY)
+        doubt = "That is no more than the clocks can be off. --skew 0 declares one clock.";
+    else if (trace->kind[act] == EVENT_EXIT && run->options->late_exit)
+        doubt = "Exits are printed late, so the release itself may have been in time.";
+    else if (trace->flags[act] & FLAG_MAYBE)
+        doubt = MAYBE_DOUBT;
+    else if (run->log->drafted)
+        doubt = DRAFTED_DOUBT;
+    Finding *finding =
+        result_add(expiry->result, &lease_codes[LEASE_OVERRUN], doubt ? SEVERITY_WARNING : SEVERITY_ERROR, act);
+    if (!finding)
+        return;
+    finding_say(finding, "%s %s %s %s after its lease ran out", trace_process_name(trace, act), act_verb(trace, act),
+                lock_phrase(trace, act).text, duration_text(trace->time[act] - term.deadline).text);
+    finding_cite(finding, term.grant);
+    finding_explain(finding, "The lease ended at %s.", time_text(term.deadline, trace_digits(trace, term.grant)).text);
+    explain_successor(run, section, act, finding);
+    finding_cite(finding, act);
+    if (doubt)
+        finding_explain(finding, "%s", doubt);
+}
+
+/* The section's next line after `event`, up to the last at which it was surely held; or NONE. */
+static uint32_t next_act(const Expiry *expiry, const Section *section, uint32_t event)
+{
+    if (event >= section->held_until)
+        return NONE;
+    return expiry->next_act ? MIN(expiry->next_act[event], section->held_until) : section->held_until;
+}
+
+static void check_section(Expiry *expiry, const Section *section)
+{
+    const Trace *trace = expiry->trace;
+    Term term = {NONE, NO_VALUE}, doubtful = term;
+    uint32_t doubtful_act = NONE;
+    bool leased = false;
+    for (uint32_t act = section->enter; act != NONE; act = next_act(expiry, section, act)) {
+        Certainty overdue = trace->kind[act] == EVENT_LOSE ? CERTAINTY_NO : is_overdue(expiry, term, act);
+        if (overdue == CERTAINTY_SURELY) {
+            report_overrun(expiry, section, term, act, overdue);
+            return;
+        }
+        if (overdue == CERTAINTY_MAYBE && doubtful_act == NONE) {
+            doubtful = term;
+            doubtful_act = act;
+        }
+        bool opens = act == section->enter && !(section->flags & SECTION_OPENS_INSIDE);
+        if (!opens && trace->kind[act] != EVENT_ENTER && trace->kind[act] != EVENT_RENEW)
+            continue;
+        term = renew_term(expiry, term, act);
+        expiry->leased += !leased && term.deadline != NO_VALUE;
+        leased |= term.deadline != NO_VALUE;
+        if (is_overdue(expiry, term, act) != CERTAINTY_NO && trace->time[act] - term.deadline > LEAST_ZONE_ERROR) {
+            report_misdated(expiry, term);
+            return;
+        }
+    }
+    if (doubtful_act != NONE)
+        report_overrun(expiry, section, doubtful, doubtful_act, CERTAINTY_MAYBE);
+}
+
+/* Returns how many sections had a lease. */
+static uint32_t check_expiry(const Run *run, CheckResult *result)
+{
+    const Trace *trace = run->trace;
+    const Sections *sections = &run->order->sections;
+    if (!trace->time || (!trace->lease && !trace->until && run->options->lease == NO_VALUE))
+        return 0;
+    bool acts = trace->kind_count[EVENT_RENEW] || trace->kind_count[EVENT_USE] ||
+                trace->kind_count[EVENT_ENTER] > sections->entries;
+    g_autofree uint32_t *links = acts ? link_acts(trace) : NULL;
+    Expiry expiry = {run, trace, result, links};
+    for (uint32_t i = 0; i < sections->count; i++)
+        check_section(&expiry, &sections->items[i]);
+    return expiry.leased;
+}
+
+static void add_clause(GString *summary, uint32_t count, const char *one, const char *many)
+{
+    if (count)
+        g_string_append_printf(summary, "%s%u %s", summary->len ? "; " : "", count, plural(count, one, many));
+}
+
+static void check(const Run *run, CheckResult *result)
+{
+    const uint32_t *kinds = run->trace->kind_count;
+    uint32_t leased = check_expiry(run, result), fenced = check_fences(run, result);
+    check_ownership(run, result);
+    if (result->by_severity[SEVERITY_ERROR] || result->by_severity[SEVERITY_WARNING])
+        return;
+
+    g_autoptr(GString) summary = g_string_new(NULL);
+    add_clause(summary, leased, "lease is not overrun", "leases, none overrun");
+    add_clause(summary, fenced, "fencing token", "fencing tokens, each above the last");
+    add_clause(summary, kinds[EVENT_USE] + kinds[EVENT_RENEW], "use or renewal, by the holder",
+               "uses and renewals, all by the holder");
+    add_clause(summary, kinds[EVENT_LOSE], "holder lost the lock and stopped", "holders lost the lock and stopped");
+    if (summary->len)
+        result_summary(result, "%s", summary->str);
+    else
+        result_skip(result, "no line shows a lease with its time, a fencing token, or a use or loss of the lock");
+}
+
+const Checker checker_leases = {"leases", "holders act only while the lock is theirs, and fencing tokens rise",
+                                lease_codes, check};

@@ -1,0 +1,29 @@
+/* The parts of the leases check. */
+#pragma once
+
+#include "checkers/checker.h"
+#include "checkers/doubts.h"
+#include "checkers/occupancy.h"
+
+enum {
+    LEASE_OVERRUN,
+    LEASE_ACTS_AFTER_LOSS,
+    LEASE_USE_WITHOUT,
+    LEASE_FOREIGN_RELEASE,
+    LEASE_FENCE,
+    LEASE_TAKEN,
+    LEASE_BORN_EXPIRED,
+};
+
+extern const Code lease_codes[];
+
+/* leases_fencing.c. Returns how many entries had a token. */
+uint32_t check_fences(const Run *run, CheckResult *result);
+
+/* leases_ownership.c: steps by a process that had lost the lock or never had it, and locks that were taken away. */
+void check_ownership(const Run *run, CheckResult *result);
+
+/* "used", "renewed" or "released". */
+const char *act_verb(const Trace *trace, uint32_t act);
+/* Says who else entered between the start of the section and `until`, or that nobody did. NONE is the log's end. */
+void explain_successor(const Run *run, const Section *section, uint32_t until, Finding *finding);

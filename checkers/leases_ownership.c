@@ -1,0 +1,310 @@
+/* Steps by a process that had lost the lock or never had it, and locks that were taken from their holders. */
+#include "checkers/leases.h"
+
+/* Sections to look through for one sentence of a finding, and holders to try against one step. */
+enum {
+    SUCCESSOR_SEARCH = 100000,
+    HOLDERS_TRIED = 8,
+};
+
+const char *act_verb(const Trace *trace, uint32_t act)
+{
+    switch (trace->kind[act]) {
+    case EVENT_USE:
+        return "used";
+    case EVENT_RENEW:
+    case EVENT_ENTER:
+        return "renewed";
+    default:
+        return "released";
+    }
+}
+
+void explain_successor(const Run *run, const Section *section, uint32_t until, Finding *finding)
+{
+    const Trace *trace = run->trace;
+    const Order *order = run->order;
+    const Section *end = order->sections.items + order->sections.count, *first = NULL, *last = NULL, *next;
+    for (next = section + 1; next < end && next - section < SUCCESSOR_SEARCH && !(first && until == NONE); next++) {
+        if (until != NONE && order_position(order, next->enter) > order_position(order, until))
+            break;
+        if (trace_lock(trace, next->enter) == trace_lock(trace, section->enter) &&
+            trace->process[next->enter] != trace->process[section->enter] &&
+            !(next->flags & section->flags & SECTION_SHARED) && !(next->flags & SECTION_OPENS_INSIDE)) {
+            first = first ? first : next;
+            last = next;
+        }
+    }
+    if (!first) {
+        if (next - section < SUCCESSOR_SEARCH)
+            finding_explain(finding, "The log shows nobody else entering %s.",
+                            until == NONE ? "afterwards" : "meanwhile");
+        return;
+    }
+    finding_cite(finding, first->enter);
+    finding_explain(finding, "%s entered %s.", trace_process_name(trace, first->enter),
+                    until == NONE ? "next" : "meanwhile");
+    bool inside =
+        until != NONE && (last->exit == NONE || order_position(order, last->exit) > order_position(order, until));
+    if (inside && trace->kind[until] == EVENT_EXIT) {
+        finding_cite(finding, last->enter);
+        finding_explain(finding,
+                        "The lock was %s's by the time of the release. Unless the release tests the owner, it "
+                        "freed that hold too.",
+                        trace_process_name(trace, last->enter));
+    }
+}
+
+typedef struct Ownership {
+    const Run *run;
+    const Trace *trace;
+    CheckResult *result;
+    Occupancy *occupancy;
+    PairMap spells; /* those that have a finding: see is_news */
+} Ownership;
+
+static const Section *section_entered_at(const Order *order, uint32_t enter)
+{
+    uint32_t low = 0, high = order->sections.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (order_position(order, order->sections.items[middle].enter) < order_position(order, enter))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return &order->sections.items[low];
+}
+
+/* How sure it is that the step fell within the hold. */
+static Certainty falls_within(const Ownership *ownership, uint32_t act, const Section *hold)
+{
+    const Trace *trace = ownership->trace;
+    const Timing *timing = ownership->run->timing;
+    Certainty after_entry = timing_before(timing, hold->enter, act);
+    Certainty before_end = timing_before(timing, act, hold->held_until);
+    if (hold->end == NONE)
+        before_end = MAX(before_end, CERTAINTY_MAYBE);
+    /* Beside a shared holder, a lost enter line leaves nothing wrong. */
+    bool excusable = (hold->flags & SECTION_SHARED) || ((trace->flags[act] | trace->flags[hold->enter]) & FLAG_MAYBE) ||
+                     (trace->kind[act] == EVENT_EXIT && ownership->run->options->late_exit);
+    return MIN(MIN(after_entry, before_end), excusable ? CERTAINTY_MAYBE : CERTAINTY_SURELY);
+}
+
+/* The other process that most surely held the lock at this step, or NULL. */
+static const Section *find_holder(const Ownership *ownership, uint32_t act, Certainty *certainty)
+{
+    const Trace *trace = ownership->trace;
+    const Section *holder = NULL;
+    *certainty = CERTAINTY_NO;
+    occupancy_advance(ownership->occupancy, order_position(ownership->run->order, act));
+    const Claim *hold = occupancy_first(ownership->occupancy, CLAIM_HOLD, trace_lock(trace, act));
+    for (int tried = 0; hold && tried < HOLDERS_TRIED; hold = occupancy_next(ownership->occupancy, hold), tried++) {
+        const Section *section = &ownership->run->order->sections.items[hold->section];
+        Certainty within = falls_within(ownership, act, section);
+        if (trace->process[hold->event] != trace->process[act] && within > *certainty) {
+            holder = section;
+            *certainty = within;
+        }
+    }
+    return holder;
+}
+
+static void report_after_loss(const Ownership *ownership, const Section *lost, uint32_t act, bool waiting)
+{
+    const Trace *trace = ownership->trace;
+    const char *doubt = NULL;
+    if (waiting)
+        doubt = "It had asked again, so the line of a new entry may be lost.";
+    else if ((trace->flags[act] | trace->flags[lost->exit]) & FLAG_MAYBE)
+        doubt = MAYBE_DOUBT;
+    else if (ownership->run->log->drafted)
+        doubt = DRAFTED_DOUBT;
+    Finding *finding = result_add(ownership->result, &lease_codes[LEASE_ACTS_AFTER_LOSS],
+                                  doubt ? SEVERITY_WARNING : SEVERITY_ERROR, act);
+    if (!finding)
+        return;
+    int64_t since = time_between(trace, lost->exit, act);
+    finding_say(finding, "%s %s %s %s%safter it had lost it", trace_process_name(trace, act), act_verb(trace, act),
+                lock_phrase(trace, act).text, since > 0 ? duration_text(since).text : "", since > 0 ? " " : "");
+    finding_cite(finding, lost->enter);
+    finding_cite(finding, lost->exit);
+    explain_successor(ownership->run, lost, act, finding);
+    finding_cite(finding, act);
+    if (doubt)
+        finding_explain(finding, "%s", doubt);
+}
+
+static void report_intrusion(const Ownership *ownership, uint32_t act, const Section *holder, Certainty certainty)
+{
+    const Trace *trace = ownership->trace;
+    bool sure = certainty == CERTAINTY_SURELY && !ownership->run->log->drafted;
+    int code = trace->kind[act] == EVENT_EXIT ? LEASE_FOREIGN_RELEASE : LEASE_USE_WITHOUT;
+    Finding *finding = result_add(ownership->result, &lease_codes[code], sure ? SEVERITY_ERROR : SEVERITY_WARNING, act);
+    if (!finding)
+        return;
+    const char *name = trace_process_name(trace, act);
+    if (!holder) {
+        finding_say(finding, "%s %s %s with no entry to show that it held it", name, act_verb(trace, act),
+                    lock_phrase(trace, act).text);
+        finding_cite(finding, act);
+        finding_explain(finding,
+                        "Nobody else is seen to hold it then. %s's enter line, if it is lost or lies before "
+                        "the log, would settle it.",
+                        name);
+        return;
+    }
+    const char *other = trace_process_name(trace, holder->enter);
+    finding_say(finding, "%s %s %s while %s %s it", name, act_verb(trace, act), lock_phrase(trace, act).text, other,
+                sure ? "held" : "may have held");
+    finding_cite(finding, holder->enter);
+    finding_cite(finding, act);
+    finding_cite(finding, holder->held_until);
+    if (sure)
+        finding_explain(finding, "No line shows that %s held it. If that line is lost, the two held it together.",
+                        name);
+    else if (certainty == CERTAINTY_SURELY)
+        finding_explain(finding, "%s", DRAFTED_DOUBT);
+    else if (holder->flags & SECTION_SHARED)
+        finding_explain(finding, "%s's hold is shared, so all is well if %s's enter line is lost.", other, name);
+    else if (holder->end == NONE)
+        finding_explain(finding, "A later use, renewal or exit by %s would show that it was still inside.", other);
+    else
+        finding_explain(finding, "%s", ORDER_DOUBT);
+}
+
+static bool is_waiting(const Ownership *ownership, uint32_t act)
+{
+    const Trace *trace = ownership->trace;
+    const Claim *wait = occupancy_wait_of(ownership->occupancy, trace->process[act]);
+    return wait && trace_lock(trace, wait->event) == trace_lock(trace, act);
+}
+
+/* Whether a finding of this gravity is the first about the process's present spell without the lock. */
+static bool is_news(Ownership *ownership, const Stray *stray, Severity severity)
+{
+    const Trace *trace = ownership->trace;
+    uint32_t spell = stray->previous == NONE ? trace->count + trace_lock(trace, stray->event) : stray->previous;
+    uint32_t known = ownership->spells.count;
+    if (severity == SEVERITY_WARNING &&
+        pair_map_find(&ownership->spells, spell, 2 * (uint64_t)trace->process[stray->event] + 1) != NONE)
+        return false;
+    return pair_map_add(&ownership->spells, spell,
+                        2 * (uint64_t)trace->process[stray->event] + (severity == SEVERITY_ERROR)) == known;
+}
+
+static void check_stray(Ownership *ownership, const Stray *stray, bool opens_log)
+{
+    const Trace *trace = ownership->trace;
+    uint32_t act = stray->event;
+    if (trace->kind[act] == EVENT_LOSE)
+        return;
+    Certainty certainty;
+    const Section *holder = find_holder(ownership, act, &certainty);
+    const Section *last = stray->previous == NONE ? NULL : section_entered_at(ownership->run->order, stray->previous);
+    bool waiting = is_waiting(ownership, act);
+    if (last && last->exit != NONE && trace->kind[last->exit] == EVENT_LOSE &&
+        !(waiting && certainty == CERTAINTY_SURELY)) {
+        if (is_news(ownership, stray, waiting ? SEVERITY_WARNING : SEVERITY_ERROR))
+            report_after_loss(ownership, last, act, waiting);
+        return;
+    }
+    /* With nobody else inside, a lone exit harms no one, and a log may begin inside a section. */
+    if (!holder && (opens_log || trace->kind[act] == EVENT_EXIT))
+        return;
+    if (is_news(ownership, stray, certainty == CERTAINTY_SURELY ? SEVERITY_ERROR : SEVERITY_WARNING))
+        report_intrusion(ownership, act, holder, certainty);
+}
+
+/* A process's first line is taken to show that the log began inside its section, unless another had just entered. */
+static void check_strays(Ownership *ownership)
+{
+    const Order *order = ownership->run->order;
+    const GArray *strays = order->sections.strays;
+    unsigned next = 0;
+    for (uint32_t i = 0; i <= order->sections.count; i++) {
+        const Section *section = i < order->sections.count ? &order->sections.items[i] : NULL;
+        if (section &&
+            (section->flags & (SECTION_OPENS_INSIDE | SECTION_LATE_EXIT | SECTION_INFERRED)) != SECTION_OPENS_INSIDE)
+            continue;
+        uint32_t until = section ? order_position(order, section->enter) : NONE;
+        for (; next < strays->len && order_position(order, g_array_index(strays, Stray, next).event) < until; next++)
+            check_stray(ownership, &g_array_index(strays, Stray, next), false);
+        if (section && ownership->trace->kind[section->enter] != EVENT_SEND)
+            check_stray(ownership, &(Stray){section->enter, NONE}, true);
+    }
+}
+
+/* By process: its last line that it must have printed itself, which a `lose` need not be. By file: its only process,
+ * or PEER_ALL. */
+typedef struct Voices {
+    uint32_t *last_word, *speaker;
+} Voices;
+
+static Voices find_voices(const Run *run)
+{
+    const Trace *trace = run->trace;
+    Voices voices = {g_new0(uint32_t, trace->processes.count), indexes_new(run->log->sources->len)};
+    for (unsigned i = 0; i < trace->spans->len; i++) {
+        const Span *span = &g_array_index(trace->spans, Span, i);
+        uint32_t *speaker = &voices.speaker[span->source];
+        for (uint32_t e = span->first; e < (i + 1 < trace->spans->len ? span[1].first : trace->count); e++) {
+            *speaker = *speaker == NONE || *speaker == trace->process[e] ? trace->process[e] : PEER_ALL;
+            if (trace->kind[e] != EVENT_LOSE)
+                voices.last_word[trace->process[e]] = e;
+        }
+    }
+    return voices;
+}
+
+static bool holder_knew(const Run *run, const Voices *voices, uint32_t lose)
+{
+    const Trace *trace = run->trace;
+    Location location = trace_location(trace, lose);
+    uint32_t word = voices->last_word[trace->process[lose]];
+    if (word > lose && (trace->line[word] != location.line || trace_location(trace, word).source != location.source))
+        return true;
+    return run->log->sources->len > 1 && voices->speaker[location.source] == trace->process[lose];
+}
+
+static void check_losses(const Run *run, CheckResult *result)
+{
+    const Trace *trace = run->trace;
+    const Sections *sections = &run->order->sections;
+    Voices voices = find_voices(run);
+    for (const Section *section = sections->items; section < sections->items + sections->count; section++) {
+        if (section->exit == NONE || trace->kind[section->exit] != EVENT_LOSE ||
+            holder_knew(run, &voices, section->exit))
+            continue;
+        Finding *finding = result_add(result, &lease_codes[LEASE_TAKEN], SEVERITY_WARNING, section->exit);
+        if (!finding)
+            continue;
+        const char *name = trace_process_name(trace, section->exit);
+        finding_say(finding, "%s was taken from %s, and no line shows that %s knew",
+                    lock_phrase(trace, section->exit).text, name, name);
+        finding_cite(finding, section->enter);
+        finding_cite(finding, section->exit);
+        explain_successor(run, section, NONE, finding);
+        finding_explain(finding,
+                        "If %s had died, no harm was done; if it was only slow, it went on without the lock. "
+                        "Its own log would settle it.",
+                        name);
+    }
+    g_free(voices.last_word);
+    g_free(voices.speaker);
+}
+
+void check_ownership(const Run *run, CheckResult *result)
+{
+    const Trace *trace = run->trace;
+    const Sections *sections = &run->order->sections;
+    if (trace->kind_count[EVENT_LOSE])
+        check_losses(run, result);
+    if (!sections->strays->len && sections->entries == sections->count)
+        return;
+    g_autoptr(Occupancy) occupancy = occupancy_new(run->order);
+    Ownership ownership = {run, trace, result, occupancy};
+    pair_map_init(&ownership.spells, (uint64_t)trace->count + trace->locks.count, 2 * (uint64_t)trace->processes.count);
+    check_strays(&ownership);
+    pair_map_clear(&ownership.spells);
+}

@@ -1,0 +1,47 @@
+/* The parts of the starvation-freedom check. */
+#pragma once
+
+#include "checkers/checker.h"
+#include "checkers/doubts.h"
+#include "checkers/occupancy.h"
+
+enum {
+    STARVATION_UNSERVED,
+    STARVATION_DEADLOCK,
+    STARVATION_PASSED_OVER,
+    STARVATION_LONG_WAIT,
+    STARVATION_LONG_HOLD,
+    STARVATION_OVERTAKEN,
+    STARVATION_STILL_HELD,
+};
+
+extern const Code starvation_codes[];
+
+typedef struct Starvation {
+    const Run *run;
+    const Trace *trace;
+    const Order *order;
+    CheckResult *result;
+    GArray *still_held; /* from sections_still_held */
+    uint32_t latest;    /* from latest_event, if a request or a section is open at the end; else NONE */
+    bool *explained;    /* by lock: a finding already says why its open requests were not served */
+    uint32_t open;      /* requests that nothing closes */
+} Starvation;
+
+/* starvation_deadlock.c: cycles of waiters, within one lock's algorithm or across locks. */
+void check_deadlocks(Starvation *starvation);
+/* starvation_unserved.c: requests that are open when the log ends. */
+void check_unserved(Starvation *starvation);
+/* starvation_limits.c: --max-wait, --max-hold and --max-overtakes. */
+void check_limits(Starvation *starvation);
+
+/* What replay finds is sure only if the user named the algorithm: a guess never fails a run. */
+static inline Severity replay_severity(const Run *run)
+{
+    return run->options->algorithm == ALGORITHM_NONE || run->log->drafted ? SEVERITY_WARNING : SEVERITY_ERROR;
+}
+
+#pragma weak replay_algorithm
+#pragma weak replay_explain_wait
+#pragma weak replay_deadlocks
+#pragma weak replay_passed_over

@@ -1,0 +1,286 @@
+/* Cycles in the graph whose edges run from a waiter to the holders of the lock that it waits for.
+ *
+ * A cycle that a release undid was none: some holder was not really blocked. So the graph is searched only just before
+ * a waiter gives up, and at the end of the log. */
+#include "checkers/replay.h"
+#include "checkers/starvation.h"
+
+/* A waiter on the path being searched, and the holder that it is blocked by. */
+typedef struct Edge {
+    const Claim *wait, *hold;
+} Edge;
+
+typedef struct Search {
+    Starvation *starvation;
+    const Trace *trace;
+    const Order *order;
+    Occupancy *occupancy;
+    Edge *path;
+    uint32_t *depth;   /* by process: its place on the path, or NONE */
+    uint32_t *visited; /* by process: the last round that reached it */
+    uint32_t round;
+    int64_t allowance; /* edges that may still be followed, which keeps the time linear */
+} Search;
+
+static const Section *section_of(const Search *search, const Claim *claim)
+{
+    return &search->order->sections.items[claim->section];
+}
+
+static bool blocks(const Search *search, const Claim *hold, const Claim *wait)
+{
+    const Trace *trace = search->trace;
+    bool wants_shared = (trace->flags[wait->event] & FLAG_SHARED) ||
+                        (wait->section != NONE && (section_of(search, wait)->flags & SECTION_SHARED));
+    return trace->process[hold->event] != trace->process[wait->event] &&
+           !(wants_shared && (section_of(search, hold)->flags & SECTION_SHARED));
+}
+
+/* What could explain the cycle away at this edge, or NULL. `broken_by` is NONE at the end of the log. */
+static const char *doubt_about(const Search *search, const Edge *edge, uint32_t broken_by)
+{
+    const Trace *trace = search->trace;
+    const Run *run = search->starvation->run;
+    const Section *section = section_of(search, edge->hold);
+    if (run->log->drafted)
+        return DRAFTED_DOUBT;
+    if ((trace->flags[section->enter] | trace->flags[edge->wait->event]) & FLAG_MAYBE)
+        return MAYBE_DOUBT;
+    if (occupancy_count(search->occupancy, CLAIM_WAIT, trace->process[edge->wait->event]) > 1)
+        return "One of these processes waits for several locks at once, so it may have other threads that can go on. "
+               "Naming the thread as the process would settle it.";
+    if (broken_by != NONE) {
+        if (timing_before(run->timing, edge->wait->event, broken_by) != CERTAINTY_SURELY && trace->time &&
+            !timing_lines_compare(run->timing, edge->wait->event, broken_by))
+            return "The waits are too close in time to be sure that they met. --skew 0 declares one clock.";
+        return NULL;
+    }
+    if (lease_deadline(trace, section->grant, run->options->lease) != NO_VALUE)
+        return "A lease will run out and break the cycle.";
+    if (!trace->kind_count[EVENT_EXIT] && search->starvation->still_held->len < search->order->sections.count)
+        return "The log shows no releases, so these locks may be free by now.";
+    if (order_position(search->order, section->enter) > order_position(search->order, edge->wait->event) &&
+        !log_reaches(search->order, run->timing, edge->wait->event, section->enter))
+        return "One waiter's log ends before the lock was taken, so it may have been served in between.";
+    return NULL;
+}
+
+static void explain_edge(const Search *search, const Edge *edge, GString *story, Finding *finding)
+{
+    const Trace *trace = search->trace;
+    g_string_append_printf(story, "%s%s waits for %s, which %s holds", story->len ? "; " : "",
+                           trace_process_name(trace, edge->wait->event), lock_phrase(trace, edge->wait->event).text,
+                           trace_process_name(trace, edge->hold->event));
+    finding_cite(finding, edge->hold->event);
+    finding_cite(finding, edge->wait->event);
+}
+
+static void say_deadlock(const Trace *trace, uint32_t first, uint32_t second, uint32_t count, Finding *finding)
+{
+    const char *verb = finding->severity == SEVERITY_ERROR ? "are deadlocked" : "may be deadlocked";
+    if (count > 2)
+        finding_say(finding, "%s, %s and %u more %s, each waiting for the next", trace_process_name(trace, first),
+                    trace_process_name(trace, second), count - 2, verb);
+    else
+        finding_say(finding, "%s and %s %s, each waiting for the other", trace_process_name(trace, first),
+                    trace_process_name(trace, second), verb);
+}
+
+static int compare_positions(const void *a, const void *b, void *order)
+{
+    return COMPARE(order_position(order, *(const uint32_t *)a), order_position(order, *(const uint32_t *)b));
+}
+
+static void report_cycle(Search *search, const Edge *edges, uint32_t count, uint32_t broken_by)
+{
+    const Trace *trace = search->trace;
+    const char *doubt = NULL;
+    uint32_t formed = edges[0].wait->event;
+    for (const Edge *edge = edges; edge < edges + count; edge++) {
+        doubt = doubt ? doubt : doubt_about(search, edge, broken_by);
+        if (compare_positions(&edge->wait->event, &formed, (void *)search->order) > 0)
+            formed = edge->wait->event;
+    }
+    for (const Edge *edge = edges; broken_by == NONE && !doubt && edge < edges + count; edge++)
+        search->starvation->explained[trace_lock(trace, edge->wait->event)] = true;
+    Finding *finding = result_add(search->starvation->result, &starvation_codes[STARVATION_DEADLOCK],
+                                  doubt ? SEVERITY_WARNING : SEVERITY_ERROR, formed);
+    if (!finding)
+        return;
+
+    say_deadlock(trace, edges[0].wait->event, edges[1].wait->event, count, finding);
+    finding_cite(finding, broken_by);
+    g_autoptr(GString) story = g_string_new(NULL);
+    for (uint32_t i = 0; i < MIN(count, FINDING_EVENTS / 2); i++)
+        explain_edge(search, &edges[i], story, finding);
+    g_qsort_with_data(finding->events, (int)finding->event_count, sizeof(uint32_t), compare_positions,
+                      (void *)search->order);
+    finding_explain(finding, "%s%s.", story->str, count > FINDING_EVENTS / 2 ? "; and so on" : "");
+    int64_t lasted = time_between(trace, formed, broken_by);
+    if (broken_by != NONE && lasted > 0)
+        finding_explain(finding, "The cycle stood for %s, until %s's wait was broken off.", duration_text(lasted).text,
+                        trace_process_name(trace, broken_by));
+    else if (broken_by != NONE)
+        finding_explain(finding, "The cycle stood until %s's wait was broken off.",
+                        trace_process_name(trace, broken_by));
+    if (doubt)
+        finding_explain(finding, "%s", doubt);
+}
+
+static bool push_waiter(Search *search, uint32_t process, uint32_t *length)
+{
+    const Claim *wait = occupancy_wait_of(search->occupancy, process);
+    if (!wait || search->visited[process] == search->round)
+        return false;
+    search->visited[process] = search->round;
+    search->depth[process] = *length;
+    search->path[(*length)++] = (Edge){wait, NULL};
+    return true;
+}
+
+/* Depth first from one waiter. With `broken_by`, only a cycle through that waiter counts: another has its own turn. */
+static void search_from(Search *search, uint32_t process, uint32_t broken_by)
+{
+    const Trace *trace = search->trace;
+    uint32_t length = 0;
+    bool found = !push_waiter(search, process, &length);
+    while (length) {
+        Edge *edge = &search->path[length - 1];
+        edge->hold = edge->hold ? occupancy_next(search->occupancy, edge->hold)
+                                : occupancy_first(search->occupancy, CLAIM_HOLD, trace_lock(trace, edge->wait->event));
+        if (found || !edge->hold || search->allowance-- <= 0) {
+            search->depth[trace->process[edge->wait->event]] = NONE;
+            length--;
+            continue;
+        }
+        uint32_t holder = trace->process[edge->hold->event], depth = search->depth[holder];
+        if (!blocks(search, edge->hold, edge->wait) || push_waiter(search, holder, &length))
+            continue;
+        found = depth != NONE && (broken_by == NONE || depth == 0);
+        if (found)
+            report_cycle(search, search->path + depth, length - depth, broken_by);
+    }
+}
+
+static int compare_ends(const void *a, const void *b, void *order)
+{
+    return compare_positions(&((const Wait *)a)->end, &((const Wait *)b)->end, order);
+}
+
+/* The waits that an abort, crash or stop ended, in the order of their ends. */
+static GArray *broken_waits(const Order *order)
+{
+    const Trace *trace = order->trace;
+    const GArray *waits = order->sections.waits;
+    GArray *broken = g_array_new(false, false, sizeof(Wait));
+    for (unsigned i = 0; i < waits->len; i++) {
+        const Wait *wait = &g_array_index(waits, Wait, i);
+        if (wait->end != NONE && wait_known_until(trace, wait) != NONE)
+            g_array_append_val(broken, *wait);
+    }
+    g_array_sort_with_data(broken, compare_ends, (void *)order);
+    return broken;
+}
+
+static void search_at_aborts(Search *search, const GArray *broken)
+{
+    const Trace *trace = search->trace;
+    for (unsigned i = 0; i < broken->len; i++) {
+        const Wait *wait = &g_array_index(broken, Wait, i);
+        uint32_t process = trace->process[wait->end];
+        occupancy_advance(search->occupancy, order_position(search->order, wait->end));
+        const Claim *current = occupancy_wait_of(search->occupancy, process);
+        search->round++;
+        if (current && current->event == wait->request && occupancy_count(search->occupancy, CLAIM_HOLD, process))
+            search_from(search, process, wait->end);
+    }
+}
+
+/* Whether some process holds a lock as a wait of its own ends with no entry. Most logs have no such wait. */
+static bool any_waiter_holds(const Starvation *starvation, const GArray *broken)
+{
+    const Trace *trace = starvation->trace;
+    const Sections *sections = &starvation->order->sections;
+    const GArray *still_held = starvation->still_held;
+    g_autofree uint32_t *held_to = g_new0(uint32_t, trace->processes.count); /* an event; its own are in order */
+    const Section *section = sections->items, *end = section + sections->count;
+    for (unsigned i = 0; i < broken->len; i++) {
+        uint32_t gave_up = g_array_index(broken, Wait, i).end;
+        for (; section < end && compare_positions(&section->enter, &gave_up, (void *)starvation->order) < 0;
+             section++) {
+            uint32_t *to = &held_to[trace->process[section->enter]];
+            *to = MAX(*to, section->exit);
+        }
+        if (held_to[trace->process[gave_up]] >= gave_up)
+            return true;
+    }
+    for (unsigned i = 0; i < still_held->len; i++)
+        held_to[trace->process[sections->items[g_array_index(still_held, uint32_t, i)].enter]] = NONE;
+    for (unsigned i = 0; i < sections->waits->len; i++) {
+        const Wait *wait = &g_array_index(sections->waits, Wait, i);
+        if (wait->end == NONE && held_to[trace->process[wait->request]] == NONE)
+            return true;
+    }
+    return false;
+}
+
+static void check_lock_cycles(Starvation *starvation)
+{
+    const Trace *trace = starvation->trace;
+    uint32_t processes = trace->processes.count;
+    g_autoptr(GArray) broken = broken_waits(starvation->order);
+    if (!any_waiter_holds(starvation, broken))
+        return;
+    g_autoptr(Occupancy) occupancy = occupancy_new(starvation->order);
+    g_autofree Edge *path = g_new(Edge, processes);
+    g_autofree uint32_t *depth = indexes_new(processes), *visited = g_new0(uint32_t, processes);
+    Search search = {starvation, trace, starvation->order, occupancy,
+                     path,       depth, visited,           .allowance = 16 * (int64_t)trace->count + 100000};
+    search_at_aborts(&search, broken);
+
+    occupancy_advance(occupancy, trace->count);
+    search.round++;
+    for (uint32_t process = 0; process < processes; process++)
+        search_from(&search, process, NONE);
+
+    Finding *finding = NULL;
+    if (search.allowance < 0)
+        finding = result_add(starvation->result, &starvation_codes[STARVATION_DEADLOCK], SEVERITY_WARNING, NONE);
+    if (finding)
+        finding_say(finding, "too many waits are tangled to search them all for deadlocks; check fewer with --lock");
+}
+
+static void check_protocol_cycles(Starvation *starvation)
+{
+    const Run *run = starvation->run;
+    const GPtrArray *cycles = replay_deadlocks(run->replay);
+    for (unsigned i = 0; i < cycles->len; i++) {
+        const GArray *cycle = g_ptr_array_index(cycles, i);
+        const uint32_t *requests = &g_array_index(cycle, uint32_t, 0);
+        Severity severity = replay_severity(run);
+        /* Under --ending complete, the open requests fail without resting on a guessed algorithm. */
+        if (severity != SEVERITY_ERROR && run->options->ending == ENDING_COMPLETE)
+            continue;
+        starvation->explained[trace_lock(run->trace, requests[0])] = true;
+        Finding *finding =
+            result_add(starvation->result, &starvation_codes[STARVATION_DEADLOCK], severity, requests[0]);
+        if (!finding)
+            continue;
+        say_deadlock(run->trace, requests[0], requests[cycle->len > 1], cycle->len, finding);
+        for (unsigned j = 0; j < MIN(cycle->len, FINDING_EVENTS / 3); j++) {
+            finding_cite(finding, requests[j]);
+            replay_explain_wait(run->replay, requests[j], finding);
+        }
+        if (severity != SEVERITY_ERROR)
+            finding_explain(finding, "%s",
+                            run->log->drafted ? DRAFTED_DOUBT
+                                              : "The algorithm is a guess; --algorithm would settle it.");
+    }
+}
+
+void check_deadlocks(Starvation *starvation)
+{
+    if (starvation->run->replay)
+        check_protocol_cycles(starvation);
+    check_lock_cycles(starvation);
+}

@@ -1,0 +1,124 @@
+/* The limits that a user can set on waits, holds and overtakes. */
+#include "checkers/fairness.h"
+#include "checkers/starvation.h"
+
+/* How sure it is that more than `limit` passed between the two events. */
+static Certainty exceeds(const Starvation *starvation, uint32_t from, uint32_t to, int64_t limit)
+{
+    const Trace *trace = starvation->trace;
+    if (time_between(trace, from, to) == NO_VALUE)
+        return CERTAINTY_NO;
+    int64_t span = timing_earliest(trace, to) - trace->time[from];
+    return span > limit ? timing_judge(starvation->run->timing, span - limit, from, to) : CERTAINTY_NO;
+}
+
+/* Adds the finding for a stretch that passes its limit, if it does. It is known to last from `from` until `known`,
+ * and may have lasted until `possible`; that is NONE if the log shows its end. */
+static void check_stretch(const Starvation *starvation, int code, uint32_t from, uint32_t known, uint32_t possible)
+{
+    const Trace *trace = starvation->trace;
+    const Run *run = starvation->run;
+    bool wait = code == STARVATION_LONG_WAIT;
+    int64_t limit = wait ? run->options->max_wait : run->options->max_hold;
+    Certainty certainty = exceeds(starvation, from, known, limit);
+    if (certainty == CERTAINTY_NO && exceeds(starvation, from, possible, limit) == CERTAINTY_NO)
+        return;
+    bool unsure_line = (trace->flags[from] | trace->flags[known]) & FLAG_MAYBE;
+    bool sure = certainty == CERTAINTY_SURELY && !unsure_line && !run->log->drafted;
+    Finding *finding =
+        result_add(starvation->result, &starvation_codes[code], sure ? SEVERITY_ERROR : SEVERITY_WARNING, from);
+    if (!finding)
+        return;
+
+    uint32_t until = certainty == CERTAINTY_NO ? possible : known;
+    const char *name = trace_process_name(trace, from);
+    finding_say(finding, "%s %s%s %s for %s%s; the limit is %s", name, certainty == CERTAINTY_NO ? "may have " : "",
+                wait ? "awaited" : "held", lock_phrase(trace, from).text,
+                possible != NONE && until == known ? "at least " : "",
+                duration_text(time_between(trace, from, until)).text, duration_text(limit).text);
+    finding_cite(finding, from);
+    finding_cite(finding, until);
+    if (certainty == CERTAINTY_NO)
+        finding_explain(finding, "No line of %s shows that it was still %s by then. One would settle it.", name,
+                        wait ? "waiting" : "inside");
+    else if (certainty == CERTAINTY_MAYBE)
+        finding_explain(finding, "That is over the limit by no more than the clocks can be off.");
+    else if (!sure)
+        finding_explain(finding, "%s", unsure_line ? MAYBE_DOUBT : DRAFTED_DOUBT);
+}
+
+static void check_waits(const Starvation *starvation)
+{
+    const Sections *sections = &starvation->order->sections;
+    bool complete = starvation->run->options->ending == ENDING_COMPLETE;
+    for (const Section *section = sections->items; section < sections->items + sections->count; section++)
+        if (section->request != NONE)
+            check_stretch(starvation, STARVATION_LONG_WAIT, section->request, section->enter, NONE);
+    for (unsigned i = 0; i < sections->waits->len; i++) {
+        const Wait *wait = &g_array_index(sections->waits, Wait, i);
+        bool open = wait->end == NONE;
+        uint32_t known = open && complete ? starvation->latest : wait_known_until(starvation->trace, wait);
+        if (known != NONE)
+            check_stretch(starvation, STARVATION_LONG_WAIT, wait->request, known, open ? starvation->latest : NONE);
+    }
+}
+
+static void check_holds(const Starvation *starvation)
+{
+    const Sections *sections = &starvation->order->sections;
+    const GArray *still_held = starvation->still_held;
+    for (uint32_t i = 0, held = 0; i < sections->count; i++) {
+        const Section *section = &sections->items[i];
+        uint32_t possible = section->end == NONE ? section->exit : NONE;
+        if (held < still_held->len && g_array_index(still_held, uint32_t, held) == i) {
+            possible = starvation->latest;
+            held++;
+        }
+        check_stretch(starvation, STARVATION_LONG_HOLD, section->enter, section->held_until, possible);
+    }
+}
+
+static void report_overtakes(const Overtaken *overtaken, Severity severity, void *data)
+{
+    const Starvation *starvation = data;
+    Finding *finding =
+        result_add(starvation->result, &starvation_codes[STARVATION_OVERTAKEN], severity, overtaken->request);
+    if (!finding)
+        return;
+    finding_say(finding, "%s was overtaken %u %s while it waited for %s; the limit is %" G_GINT64_FORMAT,
+                trace_process_name(starvation->trace, overtaken->request), overtaken->count,
+                plural(overtaken->count, "time", "times"), lock_phrase(starvation->trace, overtaken->request).text,
+                starvation->run->options->max_overtakes);
+    describe_overtaken(starvation->run, overtaken, finding);
+}
+
+/* A limit that the log gives no way to measure must not pass. */
+static bool can_measure(const Starvation *starvation, int code, const char *option, bool timed, bool asked)
+{
+    const Trace *trace = starvation->trace;
+    const Sections *sections = &starvation->order->sections;
+    for (const Section *section = sections->items; section < sections->items + sections->count; section++) {
+        uint32_t from = asked ? section->request : section->enter;
+        if (from != NONE && (!timed || trace_time(trace, from) != NO_VALUE))
+            return true;
+    }
+    if (asked && sections->waits->len && (!timed || trace->time))
+        return true;
+    Finding *finding = result_add(starvation->result, &starvation_codes[code], SEVERITY_WARNING, NONE);
+    if (finding)
+        finding_say(finding, "%s cannot be checked: no line shows %s%s", option, asked ? "a request" : "an entry",
+                    timed ? " with its time" : "");
+    return false;
+}
+
+void check_limits(Starvation *starvation)
+{
+    const Options *options = starvation->run->options;
+    if (options->max_wait != NO_VALUE && can_measure(starvation, STARVATION_LONG_WAIT, "--max-wait", true, true))
+        check_waits(starvation);
+    if (options->max_hold != NO_VALUE && can_measure(starvation, STARVATION_LONG_HOLD, "--max-hold", true, false))
+        check_holds(starvation);
+    if (options->max_overtakes != NO_VALUE &&
+        can_measure(starvation, STARVATION_OVERTAKEN, "--max-overtakes", false, true))
+        report_overtaken(starvation->run, options->max_overtakes, report_overtakes, starvation);
+}

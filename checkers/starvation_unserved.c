@@ -1,0 +1,295 @@
+/* Requests that are open when the log ends. Those of one lock have one cause, and make one finding. */
+#include "checkers/replay.h"
+#include "checkers/starvation.h"
+
+enum {
+    WAITERS_NAMED = 4,
+    FAR_LONGER = 10, /* times the slowest hand-over */
+};
+
+/* A lock with open requests. Sections are indexes. */
+typedef struct Stuck {
+    Wait waits[WAITERS_NAMED]; /* the earliest */
+    uint32_t count;
+    const char *doubt; /* what could explain all of them, or NULL */
+
+    uint32_t last;       /* its last section, or NONE */
+    uint32_t freed;      /* the latest end of a section, or NONE */
+    int64_t slowest;     /* the longest that it stood free before a waiter entered, or NO_VALUE */
+    uint32_t overtakers; /* entries whose requests came after the first open one */
+    uint32_t repeated;   /* the first that no delay of a fair algorithm's messages excuses, or NONE */
+} Stuck;
+
+typedef struct Unserved {
+    Starvation *starvation;
+    const Trace *trace;
+    const Order *order;
+    GArray *stuck;
+    uint32_t *stuck_of; /* by lock */
+    PairMap seats;      /* (stuck lock, process) */
+    GArray *by_seat;    /* uint32_t: its overtakes */
+    PairMap active;     /* (lock, process) with a line that only a holder prints */
+    GArray *last_act;   /* uint32_t, by those: the last such line */
+} Unserved;
+
+static uint32_t *pair_value(PairMap *map, GArray *values, uint32_t row, uint32_t column)
+{
+    uint32_t index = pair_map_add(map, row, column);
+    if (index == values->len)
+        g_array_set_size(values, index + 1);
+    return &g_array_index(values, uint32_t, index);
+}
+
+static void note_act(Unserved *unserved, uint32_t event)
+{
+    const Trace *trace = unserved->trace;
+    uint32_t *last = pair_value(&unserved->active, unserved->last_act, trace_lock(trace, event), trace->process[event]);
+    *last = MAX(*last, event);
+}
+
+/* Finds the lines, outside any section, that only a holder prints. */
+static void find_acts(Unserved *unserved)
+{
+    const Trace *trace = unserved->trace;
+    const GArray *strays = unserved->order->sections.strays;
+    for (unsigned i = 0; i < strays->len; i++)
+        note_act(unserved, g_array_index(strays, Stray, i).event);
+    /* Where exits are logged, a lost enter line leaves an exit, which has closed the wait. */
+    for (uint32_t event = 0; !trace->kind_count[EVENT_EXIT] && event < trace->count; event++)
+        if (trace->kind[event] == EVENT_SEND && trace_message(trace, event) == MESSAGE_RELEASE)
+            note_act(unserved, event);
+}
+
+static bool unread_line_follows(const Run *run, uint32_t event)
+{
+    for (unsigned i = 0; i < run->log->remarks->len; i++) {
+        const Remark *remark = &g_array_index(run->log->remarks, Remark, i);
+        if (remark->kind == REMARK_BAD_LINE && remark->line > run->trace->line[event] &&
+            g_strcmp0(remark->file, log_file_of(run->log, run->trace, event)) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* What, other than starvation, could leave this request open in a complete log; or NULL. */
+static const char *doubt_about(const Unserved *unserved, uint32_t request)
+{
+    const Trace *trace = unserved->trace;
+    const Run *run = unserved->starvation->run;
+    uint32_t act = pair_map_find(&unserved->active, trace_lock(trace, request), trace->process[request]);
+    if (act != NONE && g_array_index(unserved->last_act, uint32_t, act) > request)
+        return "The waiter later acts as a holder, so its enter line may be lost.";
+    if (trace->flags[request] & FLAG_MAYBE)
+        return "The request may never have taken effect.";
+    if (unread_line_follows(run, request))
+        return "A later line of its log could not be read, and may have closed the request.";
+    if (!unserved->order->sections.count && !trace->kind_count[EVENT_RECEIVE])
+        return "No line at all was read as an entry, so the log or its format may not show them.";
+    return run->log->drafted ? DRAFTED_DOUBT : NULL;
+}
+
+/* A stop does not close a request: a program that quits while it waits was not served. */
+static bool is_open(const Trace *trace, const Wait *wait)
+{
+    return wait->end == NONE || trace->kind[wait->end] == EVENT_STOP;
+}
+
+static void add_wait(Unserved *unserved, const Wait *wait)
+{
+    uint32_t *index = &unserved->stuck_of[trace_lock(unserved->trace, wait->request)];
+    if (*index == NONE) {
+        *index = unserved->stuck->len;
+        *array_push(unserved->stuck, Stuck) = (Stuck){.doubt = doubt_about(unserved, wait->request),
+                                                      .last = NONE,
+                                                      .freed = NONE,
+                                                      .slowest = NO_VALUE,
+                                                      .repeated = NONE};
+    }
+    Stuck *stuck = &g_array_index(unserved->stuck, Stuck, *index);
+    /* A request that nothing excuses speaks for the lock. */
+    if (stuck->doubt && !doubt_about(unserved, wait->request)) {
+        stuck->doubt = NULL;
+        stuck->count = 0;
+    }
+    if (stuck->count < WAITERS_NAMED)
+        stuck->waits[stuck->count] = *wait;
+    stuck->count++;
+}
+
+/* How often one process must be served ahead of a waiter before a fair lock looks wrong; 0 if it is not fair. The
+ * first time, the waiter's request may merely have been slower, and in a tree it has many hops to make. */
+static uint32_t suspect_turns(const Run *run)
+{
+    if (run->options->fair)
+        return 1;
+    switch (run->replay ? (int)replay_algorithm(run->replay) : run->options->algorithm) {
+    case ALGORITHM_LAMPORT:
+    case ALGORITHM_RICART_AGRAWALA:
+    case ALGORITHM_COORDINATOR:
+    case ALGORITHM_TOKEN_RING:
+        return 2;
+    case ALGORITHM_RAYMOND:
+        return MAX(2, run->trace->processes.count);
+    default:
+        return 0;
+    }
+}
+
+static bool comes_later(const Order *order, uint32_t event, uint32_t than)
+{
+    return than == NONE || order_position(order, event) > order_position(order, than);
+}
+
+static void follow_section(Unserved *unserved, uint32_t stuck_index, uint32_t index, uint32_t turns)
+{
+    const Trace *trace = unserved->trace;
+    const Order *order = unserved->order;
+    const Section *section = &order->sections.items[index];
+    Stuck *stuck = &g_array_index(unserved->stuck, Stuck, stuck_index);
+    const Wait *first = &stuck->waits[0];
+    if (section->request != NONE) {
+        uint32_t ready = comes_later(order, section->request, stuck->freed) ? section->request : stuck->freed;
+        stuck->slowest = MAX(stuck->slowest, time_between(trace, ready, section->enter));
+        if (comes_later(order, section->request, first->request) &&
+            (first->end == NONE || comes_later(order, first->end, section->enter))) {
+            stuck->overtakers++;
+            uint32_t *own =
+                pair_value(&unserved->seats, unserved->by_seat, stuck_index, trace->process[section->enter]);
+            if (++*own == turns && stuck->repeated == NONE)
+                stuck->repeated = index;
+        }
+    }
+    stuck->last = index;
+    if (section->exit != NONE && comes_later(order, section->exit, stuck->freed))
+        stuck->freed = section->exit;
+}
+
+/* How long the lock has stood free under the first waiter, if that is far longer than any hand-over took; else 0. */
+static int64_t idle_time(const Unserved *unserved, const Stuck *stuck, uint32_t holder)
+{
+    const Run *run = unserved->starvation->run;
+    const Wait *first = &stuck->waits[0];
+    if (holder != NONE || stuck->slowest == NO_VALUE || stuck->freed == NONE ||
+        run->order->sections.items[stuck->last].exit == NONE)
+        return 0;
+    uint32_t since = comes_later(run->order, first->request, stuck->freed) ? first->request : stuck->freed;
+    int64_t idle = time_between(run->trace, since, first->end != NONE ? first->end : unserved->starvation->latest);
+    int64_t usual = MAX(stuck->slowest, 0) + timing_tick(run->timing, since, first->request);
+    return idle != NO_VALUE && (idle - MAX(run->timing->skew, DEFAULT_SKEW)) / FAR_LONGER > usual ? idle : 0;
+}
+
+static void say_who_waits(const Unserved *unserved, const Stuck *stuck, Finding *finding)
+{
+    const Trace *trace = unserved->trace;
+    uint32_t named = MIN(stuck->count, WAITERS_NAMED), first = stuck->waits[0].request;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (uint32_t i = 0; i < named; i++) {
+        const char *joint = i + 1 == stuck->count ? " and " : ", ";
+        g_string_append_printf(names, "%s%s", i ? joint : "", trace_process_name(trace, stuck->waits[i].request));
+        finding_cite(finding, stuck->waits[i].request);
+    }
+    if (stuck->count > named)
+        g_string_append_printf(names, " and %u more", stuck->count - named);
+    if (finding->severity == SEVERITY_ERROR)
+        finding_say(finding, "%s asked for %s and never entered", names->str, lock_phrase(trace, first).text);
+    else
+        finding_say(finding, "%s %s still waiting for %s when the log ends", names->str,
+                    plural(stuck->count, "is", "are"), lock_phrase(trace, first).text);
+}
+
+static void explain_stuck(const Unserved *unserved, const Stuck *stuck, uint32_t holder, int64_t idle, Finding *finding)
+{
+    const Trace *trace = unserved->trace;
+    const Section *sections = unserved->order->sections.items;
+    const Wait *first = &stuck->waits[0];
+    const char *waiter = trace_process_name(trace, first->request);
+    int64_t waited =
+        time_between(trace, first->request, first->end != NONE ? first->end : unserved->starvation->latest);
+    if (waited > 0 && stuck->overtakers)
+        finding_explain(finding, "%s has waited %s, while %u later %s served.", waiter, duration_text(waited).text,
+                        stuck->overtakers, plural(stuck->overtakers, "request was", "requests were"));
+    else if (stuck->overtakers)
+        finding_explain(finding, "While %s waited, %u later %s served.", waiter, stuck->overtakers,
+                        plural(stuck->overtakers, "request was", "requests were"));
+    else if (waited > 0)
+        finding_explain(finding, "%s has waited %s.", waiter, duration_text(waited).text);
+    if (stuck->repeated != NONE)
+        finding_cite(finding, sections[stuck->repeated].enter);
+    if (holder != NONE) {
+        finding_explain(finding, "%s entered last, and no line shows it leaving.", trace_process_name(trace, holder));
+        finding_cite(finding, holder);
+    }
+    if (idle) {
+        finding_explain(finding,
+                        "The lock has stood free for %s of that, and no hand-over took more than %s: a "
+                        "wake-up may have been lost.",
+                        duration_text(idle).text, duration_text(MAX(stuck->slowest, 0)).text);
+        finding_cite(finding, stuck->freed);
+    }
+    if (finding->severity != SEVERITY_NOTE && unserved->starvation->run->replay)
+        replay_explain_wait(unserved->starvation->run->replay, first->request, finding);
+}
+
+static void report_stuck(const Unserved *unserved, const Stuck *stuck)
+{
+    const Run *run = unserved->starvation->run;
+    const Section *last = stuck->last == NONE ? NULL : &run->order->sections.items[stuck->last];
+    bool ends_logged = run->trace->kind_count[EVENT_EXIT] || stuck->freed != NONE;
+    uint32_t holder = last && last->exit == NONE && ends_logged ? last->enter : NONE;
+    int64_t idle = idle_time(unserved, stuck, holder);
+
+    Severity severity = SEVERITY_WARNING;
+    if (run->options->ending == ENDING_COMPLETE && !stuck->doubt)
+        severity = SEVERITY_ERROR;
+    else if (run->options->ending == ENDING_CUT && !idle && stuck->repeated == NONE)
+        severity = SEVERITY_NOTE;
+    Finding *finding = result_add(unserved->starvation->result, &starvation_codes[STARVATION_UNSERVED], severity,
+                                  stuck->waits[0].request);
+    if (!finding)
+        return;
+    say_who_waits(unserved, stuck, finding);
+    explain_stuck(unserved, stuck, holder, idle, finding);
+    if (severity != SEVERITY_WARNING)
+        return;
+    if (run->options->ending == ENDING_COMPLETE)
+        finding_explain(finding, "%s", stuck->doubt);
+    else if (run->options->ending == ENDING_CUT)
+        finding_explain(finding, "A cut alone does not explain that. The waiter's next line would settle it.");
+    else
+        finding_explain(finding, "If the run had finished, say --ending complete, and this fails. If the log was cut "
+                                 "short, say --ending cut.");
+}
+
+void check_unserved(Starvation *starvation)
+{
+    const Trace *trace = starvation->trace;
+    const Sections *sections = &starvation->order->sections;
+    if (!sections->waits->len)
+        return;
+    g_autoptr(GArray) stuck = g_array_new(false, true, sizeof(Stuck));
+    g_autoptr(GArray) by_seat = g_array_new(false, true, sizeof(uint32_t));
+    g_autoptr(GArray) last_act = g_array_new(false, true, sizeof(uint32_t));
+    g_autofree uint32_t *stuck_of = indexes_new(trace->locks.count);
+    Unserved unserved = {starvation,          trace, starvation->order, stuck, stuck_of, .by_seat = by_seat,
+                         .last_act = last_act};
+    pair_map_init(&unserved.active, trace->locks.count, trace->processes.count);
+    find_acts(&unserved);
+
+    for (unsigned i = 0; i < sections->waits->len; i++) {
+        const Wait *wait = &g_array_index(sections->waits, Wait, i);
+        starvation->open += is_open(trace, wait);
+        if (is_open(trace, wait) && !starvation->explained[trace_lock(trace, wait->request)])
+            add_wait(&unserved, wait);
+    }
+    pair_map_init(&unserved.seats, MAX(stuck->len, 1), trace->processes.count);
+    uint32_t turns = suspect_turns(starvation->run);
+    for (uint32_t i = 0; stuck->len && i < sections->count; i++) {
+        uint32_t index = stuck_of[trace_lock(trace, sections->items[i].enter)];
+        if (index != NONE)
+            follow_section(&unserved, index, i, turns);
+    }
+    for (unsigned i = 0; i < stuck->len; i++)
+        report_stuck(&unserved, &g_array_index(stuck, Stuck, i));
+    pair_map_clear(&unserved.active);
+    pair_map_clear(&unserved.seats);
+}

@@ -1,0 +1,313 @@
+/* What is wrong with the log rather than with the run. It never fails: the other checks already allow for the damage
+ * that it lists. */
+#include "base/times.h"
+#include "checkers/checker.h"
+
+enum {
+    UNREAD,
+    LOST,
+    DOUBLED,
+    LATE,
+    LONE_ENTRANT,
+    TOO_FEW,
+    APART,
+    SILENT,
+};
+
+static const Code codes[] = {
+    [UNREAD] = {"WF001", "Some lines could not be read",
+                "Lines that should have been events, or that look as if they mattered, gave none. The checks did not "
+                "see them.",
+                "A last line cut off when the program died; two threads writing into one line; a wording that the "
+                "format has no rule for.",
+                "Run `locktrace format test FORMAT LOGS` to see the unmatched lines by shape, and add a rule for those "
+                "that matter. Write each line with a single call."},
+    [LOST] = {"WF002", "Lines are missing",
+              "The log shows the effect of a step and not the step: a receive with no send, an exit with no enter, or "
+              "a second entry with no exit between.",
+              "A code path that prints nothing, such as the one that sends deferred replies; a log that starts late; "
+              "a buffer that was never flushed.",
+              "Log inside the one function that sends, enters or exits, and flush each line."},
+    [DOUBLED] = {"WF003", "Lines are printed twice",
+                 "Two like lines stand side by side and the rest of the log shows that the step happened once. The "
+                 "second is ignored.",
+                 "Two log handlers on one logger; a line printed by both a caller and the function that it calls; a "
+                 "log shipper that retried.",
+                 "Print each step once, or give messages an `id`."},
+    [LATE] = {"WF004", "Lines are printed after their effect",
+              "A send is printed after the answer to it, or an exit after the lock was handed on. The checks take the "
+              "step to have happened earlier than its line.",
+              "Logging after a blocking call returns, or after the release.",
+              "Print a send before sending and an exit before releasing. `--exit late` declares the second habit."},
+    [LONE_ENTRANT] = {"WF005", "Only one process entered",
+                      "No two processes ever competed, so a pass says little about the lock.",
+                      "Only one process's log was given; the format reads all lines as one process; the test let one "
+                      "process do all the work.",
+                      "Give every process's log, and check the `process` field with `locktrace format test`."},
+    [TOO_FEW] = {"WF006", "Fewer processes than expected",
+                 "The log names fewer processes than `--processes` says took part. What the others did is unknown.",
+                 "A log is missing or empty; a process died at start-up; two processes log under one name.",
+                 "Give every process's log, or correct `--processes`."},
+    [APART] = {"WF007", "The logs' time ranges never meet",
+               "Some logs end before the others begin, so their sections could not overlap whatever the lock did.",
+               "A host logs in another time zone; the logs come from different runs or days.",
+               "Give each host's zone with `--zone PROCESS=ZONE`, or collect logs that cover the same time."},
+    [SILENT] = {"WF008", "A process has no lines of its own",
+                "Others name the process, and the log holds nothing that it did. It counts in N and is not judged.",
+                "Its log was not given; it goes by one name in its own lines and by another, such as an address, in "
+                "its peers'.",
+                "Give its log, or join the two names under `values: {process: ...}` in the format file."},
+    {NULL},
+};
+
+/* Zones differ by a quarter of an hour at least. */
+#define ZONE_GAP (600 * SECOND)
+
+/* Lines with one kind of damage, which make one note. */
+typedef struct Tally {
+    uint32_t count;
+    uint32_t examples[3];
+} Tally;
+
+static void tally_add(Tally *tally, uint32_t event)
+{
+    if (tally->count < G_N_ELEMENTS(tally->examples))
+        tally->examples[tally->count] = event;
+    tally->count++;
+}
+
+static void tally_note(const Tally *tally, CheckResult *result, int code, const char *one, const char *many)
+{
+    if (!tally->count)
+        return;
+    Finding *finding = result_add(result, &codes[code], SEVERITY_NOTE, tally->examples[0]);
+    if (!finding)
+        return;
+    finding_say(finding, "%u %s", tally->count, plural(tally->count, one, many));
+    for (uint32_t i = 0; i < MIN(tally->count, G_N_ELEMENTS(tally->examples)); i++)
+        finding_cite(finding, tally->examples[i]);
+}
+
+static void note_unread_lines(const Run *run, CheckResult *result)
+{
+    const Log *log = run->log;
+    const Remark *first = NULL;
+    for (unsigned i = 0; !first && i < log->remarks->len; i++) {
+        const Remark *remark = &g_array_index(log->remarks, Remark, i);
+        if (remark->kind == REMARK_BAD_LINE || remark->kind == REMARK_UNMATCHED)
+            first = remark;
+    }
+    /* They belong to the whole log, so one run speaks for all. */
+    if (!first || run->trace != log_run(log, 0))
+        return;
+    Finding *finding = result_add(result, &codes[UNREAD], SEVERITY_NOTE, NONE);
+    if (!finding)
+        return;
+    if (log->bad_lines)
+        finding_say(finding, "%" G_GUINT64_FORMAT " %s could not be read", log->bad_lines,
+                    plural(log->bad_lines, "line", "lines"));
+    else
+        finding_say(finding, "some lines that no rule matched look as if they mattered");
+    if (first->file)
+        finding_explain(finding, "The first is %s:%u.", first->file, first->line);
+}
+
+static void note_marked_lines(const Order *order, CheckResult *result)
+{
+    if (!order->doubles && !order->moved && !order->orphans)
+        return;
+    const Trace *trace = order->trace;
+    Tally doubled = {0}, moved = {0}, orphans = {0};
+    for (uint32_t event = 0; event < trace->count; event++) {
+        uint8_t marks = order->marks[event];
+        if (marks & MARK_DOUBLE)
+            tally_add(&doubled, event);
+        else if (marks & MARK_MOVED)
+            tally_add(&moved, event);
+        else if ((marks & MARK_UNPAIRED) && trace->kind[event] == EVENT_RECEIVE && order->orphans &&
+                 order->sends[trace_message(trace, event)])
+            tally_add(&orphans, event);
+    }
+    tally_note(&orphans, result, LOST, "receive has no send line", "receives have no send line");
+    tally_note(&doubled, result, DOUBLED, "line is printed twice", "lines are printed twice");
+    tally_note(&moved, result, LATE, "send is printed after its effect", "sends are printed after their effect");
+}
+
+static void note_section_lines(const Order *order, CheckResult *result)
+{
+    const Sections *sections = &order->sections;
+    Tally no_exit = {0}, late = {0}, no_enter = {0};
+    for (const Section *section = sections->items; section < sections->items + sections->count; section++) {
+        if (section->flags & SECTION_EXIT_LOST)
+            tally_add(&no_exit, section->enter);
+        if ((section->flags & SECTION_LATE_EXIT) && !order->options->late_exit)
+            tally_add(&late, section->exit);
+    }
+    for (unsigned i = 0; i < sections->strays->len; i++) {
+        uint32_t event = g_array_index(sections->strays, Stray, i).event;
+        if (order->trace->kind[event] == EVENT_EXIT)
+            tally_add(&no_enter, event);
+    }
+    tally_note(&no_exit, result, LOST, "section has no exit line, and its holder entered again",
+               "sections have no exit line, and their holders entered again");
+    tally_note(&no_enter, result, LOST, "exit has no enter line", "exits have no enter line");
+    tally_note(&late, result, LATE, "exit is printed after the lock was handed on",
+               "exits are printed after the lock was handed on");
+}
+
+static void note_lone_entrant(const Order *order, CheckResult *result)
+{
+    const Sections *sections = &order->sections;
+    const Trace *trace = order->trace;
+    if (!sections->count)
+        return;
+    uint32_t first = sections->items[0].enter;
+    for (uint32_t i = 1; i < sections->count; i++)
+        if (trace->process[sections->items[i].enter] != trace->process[first])
+            return;
+    Finding *finding = result_add(result, &codes[LONE_ENTRANT], SEVERITY_NOTE, first);
+    if (!finding)
+        return;
+    finding_say(finding, "only %s ever entered, so exclusion was never put to the test",
+                trace_process_name(trace, first));
+    finding_cite(finding, first);
+}
+
+static void note_silent_processes(const Trace *trace, CheckResult *result)
+{
+    uint32_t silent = trace->processes.count;
+    g_autofree bool *logs = g_new0(bool, silent);
+    for (uint32_t event = 0; silent && event < trace->count; event++) {
+        if (!logs[trace->process[event]])
+            silent--;
+        logs[trace->process[event]] = true;
+    }
+    Finding *finding = silent ? result_add(result, &codes[SILENT], SEVERITY_NOTE, NONE) : NULL;
+    if (!finding)
+        return;
+    uint32_t first = 0;
+    while (logs[first])
+        first++;
+    if (silent == 1)
+        finding_say(finding, "%s is named by others and has no lines of its own", names_get(&trace->processes, first));
+    else
+        finding_say(finding, "%s and %u more are named by others and have no lines of their own",
+                    names_get(&trace->processes, first), silent - 1);
+}
+
+static void check_process_count(const Run *run, CheckResult *result)
+{
+    uint32_t count = run->trace->processes.count;
+    if (run->options->processes == NO_VALUE || count >= run->options->processes)
+        return;
+    Finding *finding = result_add(result, &codes[TOO_FEW], SEVERITY_WARNING, NONE);
+    if (finding)
+        finding_say(finding, "the log names %u %s, and --processes expects %" G_GINT64_FORMAT, count,
+                    plural(count, "process", "processes"), run->options->processes);
+}
+
+/* The earliest and the latest line of a file or of a process. */
+typedef struct Range {
+    int64_t from, to;
+    uint32_t first, last;
+} Range;
+
+static void range_widen(Range *range, int64_t time, uint32_t event)
+{
+    if (time < range->from) {
+        range->from = time;
+        range->first = event;
+    }
+    if (time > range->to) {
+        range->to = time;
+        range->last = event;
+    }
+}
+
+static int compare_ranges(const void *a, const void *b)
+{
+    return COMPARE(((const Range *)a)->from, ((const Range *)b)->from);
+}
+
+/* The ranges of the processes and of the files, earliest first; those with no times come last. A process's range
+ * bridges the gap between its rotated files. */
+static Range *time_ranges(const Trace *trace, uint32_t count)
+{
+    Range *ranges = g_new(Range, count);
+    for (uint32_t i = 0; i < count; i++)
+        ranges[i] = (Range){INT64_MAX, INT64_MIN, NONE, NONE};
+    for (unsigned i = 0; i < trace->spans->len; i++) {
+        const Span *span = &g_array_index(trace->spans, Span, i);
+        uint32_t end = i + 1 < trace->spans->len ? span[1].first : trace->count;
+        for (uint32_t event = span->first; event < end; event++) {
+            if (trace->time[event] == NO_VALUE)
+                continue;
+            range_widen(&ranges[trace->process[event]], trace->time[event], event);
+            range_widen(&ranges[trace->processes.count + span->source], trace->time[event], event);
+        }
+    }
+    qsort(ranges, count, sizeof *ranges, compare_ranges);
+    return ranges;
+}
+
+/* The longest stretch that no range covers, unless it is no more than a pause between two bursts of one run. */
+static bool find_gap(const Range *ranges, uint32_t count, Range *gap)
+{
+    Range covered = ranges[0];
+    *gap = (Range){0};
+    for (const Range *range = ranges + 1; range < ranges + count && range->first != NONE; range++) {
+        if (range->from - covered.to > gap->to - gap->from)
+            *gap = (Range){covered.to, range->from, covered.last, range->first};
+        range_widen(&covered, range->to, range->last);
+    }
+    if (gap->to == gap->from)
+        return false;
+    return gap->to - gap->from > MIN(ZONE_GAP, MAX(gap->from - covered.from, covered.to - gap->to));
+}
+
+static void check_time_ranges(const Run *run, CheckResult *result)
+{
+    const Trace *trace = run->trace;
+    if (!trace->time || run->log->sources->len < 2)
+        return;
+    uint32_t count = trace->processes.count + run->log->sources->len;
+    g_autofree Range *ranges = time_ranges(trace, count);
+    Range gap;
+    if (!find_gap(ranges, count, &gap) || gap.to - gap.from <= tick_of(trace_digits(trace, gap.first)))
+        return;
+
+    /* Messages that all pair up show one run, and order it whatever its clocks say. */
+    bool linked = trace->kind_count[EVENT_SEND] && trace->kind_count[EVENT_RECEIVE] && !run->order->orphans;
+    Finding *finding = result_add(result, &codes[APART], linked ? SEVERITY_NOTE : SEVERITY_WARNING, gap.last);
+    if (!finding)
+        return;
+    finding_say(finding, "the logs never meet: %s ends %s before %s begins", log_file_of(run->log, trace, gap.first),
+                duration_text(gap.to - gap.from).text, log_file_of(run->log, trace, gap.last));
+    finding_cite(finding, gap.first);
+    finding_cite(finding, gap.last);
+    finding_explain(finding, "If the hosts log in different time zones, give each with --zone PROCESS=ZONE. Otherwise "
+                             "these logs may come from different runs.");
+}
+
+static void check(const Run *run, CheckResult *result)
+{
+    note_unread_lines(run, result);
+    if (!run->trace->count) {
+        result_skip(result, "no line gave an event");
+        return;
+    }
+    check_process_count(run, result);
+    check_time_ranges(run, result);
+    note_marked_lines(run->order, result);
+    note_section_lines(run->order, result);
+    note_lone_entrant(run->order, result);
+    note_silent_processes(run->trace, result);
+
+    if (!result->count)
+        result_summary(result, "no line is seen to be lost, doubled or late");
+    else if (!result->by_severity[SEVERITY_WARNING])
+        result_summary(result, "%" G_GUINT64_FORMAT " %s on the log itself", result->count,
+                       plural(result->count, "note", "notes"));
+}
+
+const Checker checker_well_formed = {"well-formed", "the log itself is whole enough to judge", codes, check};

@@ -1,0 +1,128 @@
+#include "checkers/fairness.h"
+#include "tests/support/script.h"
+
+#define CHECK "request order"
+
+static Analysis *with_request_order(Analysis *analysis)
+{
+    check_request_order(&analysis->runs[0].run, analysis_add_result(&analysis->runs[0], CHECK));
+    analysis_settle(analysis);
+    return analysis;
+}
+
+#define check_order(...) with_request_order(check_script(__VA_ARGS__))
+
+static void one_jump_past_two_waiters_is_one_failure(G_GNUC_UNUSED void **state)
+{
+    Checked run =
+        check_order("@1.000 A request", "@2.000 B request", "@3.000 C request", "@4.000 C enter", "@5.000 C exit");
+    assert_verdict(run, CHECK, "fail");
+    assert_finding(run, "QC004", LINES(1, 3, 4));
+    assert_int_equal(result_of(run, CHECK)->count, 1);
+}
+
+static void turns_aborts_and_readers_are_in_order(G_GNUC_UNUSED void **state)
+{
+    Checked turns =
+        check_order("@1.000 A request", "@2.000 B request", "@3.000 A enter", "@4.000 A exit", "@5.000 B enter");
+    assert_verdict(turns, CHECK, "pass");
+    Checked aborted = check_order("@1.000 A request", "@2.000 B request", "@3.000 A abort", "@5.000 B enter");
+    assert_verdict(aborted, CHECK, "pass");
+    Checked readers = check_order("@1.000 A request mode=shared", "@2.000 B request mode=shared",
+                                  "@3.000 B enter mode=shared", "@4.000 A enter mode=shared");
+    assert_verdict(readers, CHECK, "pass");
+    Checked lost_enter = check_order("@1.000 A request", "@2.000 B request", "@3.000 A exit", "@4.000 B enter");
+    assert_verdict(lost_enter, CHECK, "pass");
+}
+
+#define CLOSE_REQUESTS "@1.000 A request", "@1.020 B request", "@2.000 B enter", "@3.000 B exit", "@4.000 A enter"
+
+static void requests_close_in_time_need_one_clock(G_GNUC_UNUSED void **state)
+{
+    Checked unknown = check_order(CLOSE_REQUESTS);
+    assert_verdict(unknown, CHECK, "inconclusive");
+    Checked one_clock = check_order("--skew 0", CLOSE_REQUESTS);
+    assert_verdict(one_clock, CHECK, "fail");
+    Checked skewed = check_order("--skew 50ms", CLOSE_REQUESTS);
+    assert_verdict(skewed, CHECK, "pass");
+}
+
+static void a_waiter_whose_log_ended_may_have_been_served(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_order("@1.000 A request file=1", "@2.000 B request file=2", "@5.000 B enter file=2");
+    assert_verdict(run, CHECK, "inconclusive");
+}
+
+enum {
+    PROCESSES = 6,
+    LOCKS = 2,
+    STEPS = 120,
+};
+
+/* Waiters of both modes are served in random order, or give up. */
+static Analysis *random_service(GRand *random)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    int waits[PROCESSES] = {0}; /* 0, or one more than the lock, doubled, plus the mode */
+    g_ptr_array_add(lines, g_strdup("--skew 0"));
+    for (int step = 1; step <= STEPS; step++) {
+        int process = g_rand_int_range(random, 0, PROCESSES);
+        bool asks = !waits[process], enters = !asks && g_rand_int_range(random, 0, 5);
+        int wait = asks ? g_rand_int_range(random, 2, 2 * LOCKS + 2) : waits[process];
+        const char *verb = enters ? "enter" : "abort";
+        g_ptr_array_add(lines, g_strdup_printf("@%d.000 P%d %s lock=%d mode=%s", step, process, asks ? "request" : verb,
+                                               wait / 2, wait % 2 ? "shared" : "exclusive"));
+        if (enters)
+            g_ptr_array_add(lines, g_strdup_printf("@%d.500 P%d exit lock=%d", step, process, wait / 2));
+        waits[process] = asks ? wait : 0;
+    }
+    g_ptr_array_add(lines, NULL);
+    return check_lines((const char *const *)lines->pdata);
+}
+
+static uint32_t overtakes_by_brute_force(const Order *order, uint32_t request, uint32_t end)
+{
+    const Trace *trace = order->trace;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < order->sections.count; i++) {
+        const Section *other = &order->sections.items[i];
+        count += other->request > request && other->enter < end && trace->lock[other->enter] == trace->lock[request] &&
+                 !(trace->flags[request] & trace->flags[other->enter] & FLAG_SHARED);
+    }
+    return count;
+}
+
+static void the_tree_counts_what_brute_force_counts(G_GNUC_UNUSED void **state)
+{
+    for (guint32 seed = 0; seed < 50; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        Checked analysis = random_service(random);
+        const Run *run = &analysis->runs[0].run;
+        const Sections *sections = &run->order->sections;
+        uint32_t expected[2 * STEPS] = {0}, counted[2 * STEPS] = {0};
+        for (const Section *section = sections->items; section < sections->items + sections->count; section++)
+            expected[section->request] = overtakes_by_brute_force(run->order, section->request, section->enter);
+        for (unsigned i = 0; i < sections->waits->len; i++) {
+            const Wait *wait = &g_array_index(sections->waits, Wait, i);
+            expected[wait->request] = overtakes_by_brute_force(run->order, wait->request, wait->end);
+        }
+        g_autoptr(GArray) found =
+            find_overtaken(run->order, run->timing, seed % 2 ? CERTAINTY_SURELY : CERTAINTY_MAYBE);
+        assert_true(found->len > 0);
+        for (unsigned i = 0; i < found->len; i++)
+            counted[g_array_index(found, Overtaken, i).request] = g_array_index(found, Overtaken, i).count;
+        assert_memory_equal(counted, expected, sizeof expected);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_jump_past_two_waiters_is_one_failure),
+        cmocka_unit_test(turns_aborts_and_readers_are_in_order),
+        cmocka_unit_test(requests_close_in_time_need_one_clock),
+        cmocka_unit_test(a_waiter_whose_log_ended_may_have_been_served),
+        cmocka_unit_test(the_tree_counts_what_brute_force_counts),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
