@@ -25,7 +25,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(simdjson REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.72 sqlite3 libpcre2-8 libarchive libfyaml json-c)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.72 sqlite3 libpcre2-8 libarchive zlib libfyaml json-c)
 
 include(cmake/embed.cmake)
 file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS schemas/* src/report/page/*)
