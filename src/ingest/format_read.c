@@ -299,7 +299,8 @@ static bool detect(const Reader *reader, const Sample *head)
 
 static void *survey(const Reader *reader, const Sample *head)
 {
-    return columns_survey(head, &format_of(reader)->keys);
+    Columns columns = columns_survey(head, &format_of(reader)->keys);
+    return g_memdup2(&columns, sizeof columns);
 }
 
 void format_reader_init(Reader *reader)

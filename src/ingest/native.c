@@ -1,30 +1,33 @@
 /* JSON Lines, CSV and logfmt whose keys are the event's own field names. */
 #include "ingest/reader.h"
 #include "ingest/structure.h"
+#include "input/text.h"
 
 enum {
     RECORDS_TO_JUDGE = 12
 };
 
-static Syntax syntax_of(const Reader *reader)
+/* What a file's first records show. */
+typedef struct Survey {
+    Columns columns;
+    unsigned records, native, with_process;
+    bool says_lock, says_granted; /* beside another word for holding the lock, "lock" only asks for it */
+} Survey;
+
+typedef struct State {
+    Structure structure;
+    const Survey *survey;
+} State;
+
+static Structure structure_of(const Reader *reader, const Survey *survey)
 {
-    return reader == &jsonl_reader ? SYNTAX_JSON : reader == &csv_reader ? SYNTAX_CSV : SYNTAX_LOGFMT;
+    if (reader == &csv_reader)
+        return (Structure){SYNTAX_CSV, field_vocabulary(), .columns = &survey->columns};
+    return (Structure){reader == &jsonl_reader ? SYNTAX_JSON : SYNTAX_LOGFMT, field_vocabulary()};
 }
 
-static void *survey(G_GNUC_UNUSED const Reader *reader, const Sample *head)
+static bool knows_every_key(const Structure *structure)
 {
-    return columns_survey(head, field_vocabulary());
-}
-
-/* A record with no process may name it under a key of its own, unless it has no key that we do not know. */
-static bool is_native(const Structure *structure, const Fields *fields)
-{
-    EventKind kind;
-    MessageKind message;
-    if (!event_from_word(fields->values[FIELD_EVENT], &kind, &message))
-        return false;
-    if (fields_has(fields, FIELD_PROCESS))
-        return true;
     if (structure->columns)
         return !memchr(structure->columns->slots, SLOTS, structure->columns->count);
     for (unsigned i = 0; i < structure->pairs.count; i++)
@@ -33,52 +36,97 @@ static bool is_native(const Structure *structure, const Fields *fields)
     return true;
 }
 
-static bool detect(const Reader *reader, const Sample *head)
+static bool is_lock(Text word)
 {
-    g_autofree Columns *columns = reader->survey ? survey(reader, head) : NULL;
-    if (columns && !columns->first_row)
-        return false;
-    g_auto(Structure) structure = {syntax_of(reader), field_vocabulary(), .columns = columns};
-    unsigned judged = 0, native = 0;
-    for (unsigned i = 0; i < head->count && judged < RECORDS_TO_JUDGE; i++) {
+    return word.length == strlen("lock") && g_ascii_strncasecmp(word.data, "lock", word.length) == 0;
+}
+
+static void judge_record(Survey *survey, const Structure *structure, const Fields *fields)
+{
+    Text word = text_trim(fields->values[FIELD_EVENT]);
+    EventKind kind;
+    MessageKind message;
+    survey->records++;
+    if (!event_from_word(word, &kind, &message))
+        return;
+    /* A record with no process may name it under a key that we do not know. */
+    survey->native += fields_has(fields, FIELD_PROCESS) || knows_every_key(structure);
+    survey->with_process += fields_has(fields, FIELD_PROCESS);
+    survey->says_lock |= is_lock(word);
+    survey->says_granted |= !is_lock(word) && (kind == EVENT_ENTER || message != MESSAGE_OTHER);
+}
+
+static Survey survey_of(const Reader *reader, const Sample *head)
+{
+    Survey survey = {0};
+    if (reader == &csv_reader) {
+        survey.columns = columns_survey(head, field_vocabulary());
+        if (!survey.columns.first_row)
+            return survey;
+    }
+    g_auto(Structure) structure = structure_of(reader, &survey);
+    /* The first grant may come only after every process has asked. */
+    for (unsigned i = 0; i < head->count && (survey.records < RECORDS_TO_JUDGE || survey.says_lock); i++) {
         Fields fields;
         fields.present = 0;
-        if (structure_split(&structure, &head->lines[i], &fields) == SPLIT_RECORD && fields_has(&fields, FIELD_EVENT)) {
-            judged++;
-            native += is_native(&structure, &fields);
-        }
+        if (structure_split(&structure, &head->lines[i], &fields) == SPLIT_RECORD && fields_has(&fields, FIELD_EVENT))
+            judge_record(&survey, &structure, &fields);
     }
-    return native && 2 * native >= judged;
+    return survey;
 }
 
-static void *open_file(const Reader *reader, G_GNUC_UNUSED const Source *source, const void *columns)
+static bool detect(const Reader *reader, const Sample *head)
 {
-    Structure *structure = g_new(Structure, 1);
-    *structure = (Structure){syntax_of(reader), field_vocabulary(), .columns = columns};
-    return structure;
+    Survey survey = survey_of(reader, head);
+    return survey.native && 2 * survey.native >= survey.records;
 }
 
-static void read_line(void *state, const Line *line, Sink *sink)
+static void *survey_file(const Reader *reader, const Sample *head)
 {
+    Survey survey = survey_of(reader, head);
+    return g_memdup2(&survey, sizeof survey);
+}
+
+static void *open_file(const Reader *reader, G_GNUC_UNUSED const Source *source, const void *survey)
+{
+    State *state = g_new(State, 1);
+    *state = (State){structure_of(reader, survey), survey};
+    return state;
+}
+
+static void read_event(const Survey *survey, Fields *fields, const Line *line, Sink *sink)
+{
+    if (survey->says_lock && survey->says_granted && is_lock(fields->values[FIELD_EVENT]))
+        fields_set(fields, FIELD_EVENT, text_of("request"));
+    if (survey->with_process && !fields_has(fields, FIELD_PROCESS))
+        sink_bad_line(sink, line, "it names no process, as the other lines do");
+    else
+        sink_emit(sink, fields, line);
+}
+
+static void read_line(void *data, const Line *line, Sink *sink)
+{
+    State *state = data;
     Fields fields;
     fields.present = 0;
-    Split split = structure_split(state, line, &fields);
+    Split split = structure_split(&state->structure, line, &fields);
     if (split == SPLIT_RECORD && fields_has(&fields, FIELD_EVENT))
-        sink_emit(sink, &fields, line);
-    else if (split == SPLIT_BROKEN || (split != SPLIT_NOTHING && line->unfinished))
-        sink_bad_line(sink, line, "%s", structure_fault(state, line));
+        read_event(state->survey, &fields, line, sink);
+    else if (split == SPLIT_BROKEN || (split != SPLIT_NOTHING && line->unfinished && state->survey->native))
+        sink_bad_line(sink, line, "%s", structure_fault(&state->structure, line));
     else if (split != SPLIT_NOTHING)
         sink_unmatched(sink, line);
 }
 
-static void close_file(void *state)
+static void close_file(void *data)
 {
-    structure_clear(state);
+    State *state = data;
+    structure_clear(&state->structure);
     g_free(state);
 }
 
-#define NATIVE .detect = detect, .open = open_file, .read = read_line, .close = close_file
+#define NATIVE .detect = detect, .survey = survey_file, .open = open_file, .read = read_line, .close = close_file
 
 const Reader jsonl_reader = {"jsonl", "JSON Lines, with the event's fields as keys", NATIVE};
-const Reader csv_reader = {"csv", "CSV, with the event's fields as its header", NATIVE, .survey = survey};
+const Reader csv_reader = {"csv", "CSV, with the event's fields as its header", NATIVE};
 const Reader logfmt_reader = {"logfmt", "key=value pairs, with the event's fields as keys", NATIVE};

@@ -22,19 +22,17 @@ static unsigned count_headings(const Pairs *cells, const Vocabulary *keys)
     return count;
 }
 
-static Columns *columns_new(const Pairs *cells, const Vocabulary *keys, char delimiter, bool headed)
+static Columns columns_of(const Pairs *cells, const Vocabulary *keys, char delimiter, bool headed)
 {
-    Columns *columns = g_malloc0(sizeof *columns + cells->count);
-    columns->delimiter = delimiter;
-    columns->count = cells->count;
+    Columns columns = {delimiter, .count = MIN(cells->count, MOST_COLUMNS)};
     uint64_t taken = 0;
-    for (unsigned i = 0; i < cells->count; i++) {
+    for (unsigned i = 0; i < columns.count; i++) {
         char position[16];
         g_snprintf(position, sizeof position, "%u", i + 1);
         uint32_t slot = vocabulary_find(keys, text_of(position));
         if (slot == NONE && headed)
             slot = slot_of_heading(keys, cells->items[i].value);
-        columns->slots[i] = slot == NONE || taken & SLOT_BIT(slot) ? SLOTS : slot;
+        columns.slots[i] = slot == NONE || taken & SLOT_BIT(slot) ? SLOTS : slot;
         taken |= slot == NONE ? 0 : SLOT_BIT(slot);
     }
     return columns;
@@ -51,10 +49,10 @@ static bool rows_are_regular(const Sample *head, const Columns *columns, Pairs *
     return true;
 }
 
-Columns *columns_survey(const Sample *head, const Vocabulary *keys)
+Columns columns_survey(const Sample *head, const Vocabulary *keys)
 {
     g_auto(Pairs) cells = {0};
-    Columns *best = columns_new(&cells, keys, ',', false);
+    Columns best = columns_of(&cells, keys, ',', false);
     unsigned most_headings = 0;
     for (const char *delimiter = ",;\t| "; *delimiter && most_headings < 3; delimiter++) {
         for (const Line *line = head->lines; line < head->lines + MIN(head->count, HEADER_WITHIN); line++) {
@@ -63,16 +61,15 @@ Columns *columns_survey(const Sample *head, const Vocabulary *keys)
                 continue;
             unsigned headings = count_headings(&cells, keys);
             /* With no header, the widest row gives the columns. Spaces would often win, so they need a header. */
-            bool wider = !most_headings && cells.count > best->count && (*delimiter != ' ' || !best->count);
+            bool wider = !most_headings && cells.count > best.count && (*delimiter != ' ' || !best.count);
             if ((headings < 2 || headings <= most_headings) && !wider)
                 continue;
-            g_free(best);
             most_headings = headings < 2 ? 0 : headings;
-            best = columns_new(&cells, keys, *delimiter, most_headings);
-            best->first_row = most_headings ? line->offset + 1 : 0;
+            best = columns_of(&cells, keys, *delimiter, most_headings);
+            best.first_row = most_headings ? line->offset + 1 : 0;
         }
     }
-    best->regular = rows_are_regular(head, best, &cells);
+    best.regular = rows_are_regular(head, &best, &cells);
     return best;
 }
 
@@ -108,7 +105,7 @@ static Split split_row(Structure *structure, const Line *line, Fields *fields)
         filled += cell.length > 0;
         if (i < columns->count && columns->slots[i] != SLOTS)
             fields_set(fields, columns->slots[i], cell);
-        else if (i >= columns->count && cell.length && columns->first_row)
+        else if (i >= columns->count && cell.length && columns->first_row && columns->count < MOST_COLUMNS)
             return SPLIT_BROKEN;
     }
     if (filled == 0 || (filled >= columns->count && repeats_header(structure)))
@@ -132,21 +129,9 @@ static void find_nested(Structure *structure, Fields *fields)
     }
 }
 
-/* A JSON array that has a record on each line is read as JSON Lines. */
-static Text without_array(Text text)
-{
-    if (text_starts_with(text, "["))
-        text = text_trim(text_after(text, 1));
-    while (text.length && (text.data[text.length - 1] == ',' || text.data[text.length - 1] == ']'))
-        text = text_trim((Text){text.data, text.length - 1});
-    return text;
-}
-
 static Split split_object(Pairs *pairs, Text text)
 {
-    text = without_array(text);
-    if (!text.length)
-        return SPLIT_NOTHING;
+
     if (text.data[0] != '{')
         return text_contains(text, "\":") ? SPLIT_BROKEN : SPLIT_FOREIGN;
     return pairs_from_json(pairs, text) ? SPLIT_RECORD : SPLIT_BROKEN;

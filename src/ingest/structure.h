@@ -11,18 +11,22 @@ typedef enum Syntax {
     SYNTAX_LOGFMT,
 } Syntax;
 
+enum {
+    MOST_COLUMNS = 200 /* those further right are not read */
+};
+
 /* The shape of one CSV file. */
 typedef struct Columns {
     char delimiter;
     uint64_t first_row; /* no row starts before this offset; the header and titles do */
     bool regular;       /* the first rows all have every column */
     unsigned count;
-    uint8_t slots[]; /* by column; SLOTS if it is not wanted */
+    uint8_t slots[MOST_COLUMNS]; /* by column; SLOTS if it is not wanted */
 } Columns;
 
 /* Finds the delimiter and the header: the first row that names the most keys. A key that is a number stands for that
- * column, from 1, and needs no header. Free the result with g_free. */
-Columns *columns_survey(const Sample *head, const Vocabulary *keys);
+ * column, from 1, and needs no header. */
+Columns columns_survey(const Sample *head, const Vocabulary *keys);
 
 typedef struct Structure {
     Syntax syntax;

@@ -3,8 +3,9 @@
 #include "base/names.h"
 #include "input/file_names.h"
 #include "input/limits.h"
-#include "input/spool.h"
+#include "input/reshape.h"
 #include "input/text.h"
+#include "input/unpack.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -84,12 +85,12 @@ static bool add_members(Walk *walk, const Source *source, Packing packing, unsig
     if (depth == 0)
         walk->spool.packed += source->size;
     g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
-    if (!spool_unpacked(&walk->spool, source, packing, members, error))
+    if (!unpack(&walk->spool, source, packing, members, error))
         return false;
     g_ptr_array_sort(members, compare_sources);
     for (unsigned i = 0; i < members->len; i++) {
         Source *member = g_ptr_array_index(members, i);
-        member->named = source->named && packing == PACKING_COMPRESSED;
+        member->named = source->named && !packing_has_members(packing);
         if (name_is_clutter(member->name + strlen(source->name)) ||
             (!member->named && name_is_excluded(member->name, walk->rules->excludes)))
             continue;
@@ -115,7 +116,7 @@ static void skip(Source *source, size_t length)
 static bool skip_padding(Walk *walk, Source *source, char buffer[HEAD_BYTES], Text *head, GError **error)
 {
     for (;;) {
-        size_t length = text_starts_with(*head, "\xef\xbb\xbf") ? 3 : 0;
+        size_t length = text_starts_with(*head, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
         while (length < head->length && head->data[length] == 0)
             length++;
         if (length == 0)
@@ -138,6 +139,17 @@ static bool is_binary(Text head)
            text_starts_with(head, "SQLite format 3");
 }
 
+/* Puts a copy in the source's place, unless it could not be made. */
+static bool replace(Source **source, Source *copy)
+{
+    if (!copy)
+        return false;
+    copy->named = (*source)->named;
+    source_free(*source);
+    *source = copy;
+    return true;
+}
+
 static bool keep_text(Walk *walk, Source *taken, char buffer[HEAD_BYTES], Text head, GError **error)
 {
     g_autoptr(Source) source = taken;
@@ -151,6 +163,8 @@ static bool keep_text(Walk *walk, Source *taken, char buffer[HEAD_BYTES], Text h
     if (walk->rules->max_bytes && walk->bytes > walk->rules->max_bytes)
         return error_set(error, "%s: past the limit of %" G_GUINT64_FORMAT " bytes", source->name,
                          walk->rules->max_bytes);
+    if (needs_reshaping(head) && !replace(&source, reshape(&walk->spool, source, head, error)))
+        return false;
     g_ptr_array_add(walk->inputs->sources, g_steal_pointer(&source));
     return true;
 }
@@ -159,7 +173,7 @@ static const char *encoding_of(const Walk *walk, Text head)
 {
     if (text_starts_with(head, "\xff\xfe") || text_starts_with(head, "\xfe\xff"))
         return "UTF-16";
-    return text_starts_with(head, "\xef\xbb\xbf") ? NULL : walk->rules->encoding;
+    return text_starts_with(head, BYTE_ORDER_MARK) ? NULL : walk->rules->encoding;
 }
 
 static bool is_outer_format_file(const Inputs *inputs, const Source *source)
@@ -190,13 +204,9 @@ static bool add_source(Walk *walk, Source *taken, unsigned depth, GError **error
     if (packing != PACKING_NONE)
         return add_members(walk, source, packing, depth, error);
     const char *encoding = encoding_of(walk, head);
-    if (encoding) {
-        g_autoptr(Source) encoded = g_steal_pointer(&source);
-        source = spool_decoded(&walk->spool, encoded, encoding, error);
-        if (!source || !read_head(source, buffer, &head, error))
-            return false;
-        source->named = encoded->named;
-    }
+    if (encoding && !(replace(&source, spool_decoded(&walk->spool, source, encoding, error)) &&
+                      read_head(source, buffer, &head, error)))
+        return false;
     return keep_text(walk, g_steal_pointer(&source), buffer, head, error);
 }
 

@@ -5,6 +5,7 @@
 #include "input/wrappers.h"
 
 #define ESCAPE '\x1b'
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum {
     USUAL_LINE_BYTES = 512
@@ -36,6 +37,7 @@ bool lines_load(Lines *lines, const Source *source, uint64_t from, uint64_t to, 
 {
     to = MIN(to, source->size);
     lines->first = lines->at = lines->end = 0;
+    lines->reshaped = source->reshaped;
     if (from >= to)
         return true;
     /* The byte before `from` says whether a line starts there. */
@@ -74,17 +76,28 @@ static size_t sequence_length(Text text)
     return length + (length < text.length && text.data[length] >= '@');
 }
 
+/* Appends what is worth keeping of the text's start, and returns how many bytes that dealt with. */
+static size_t clean_start(Text text, GString *kept)
+{
+    if (*text.data == ESCAPE)
+        return sequence_length(text);
+    if (text_starts_with(text, BYTE_ORDER_MARK)) /* of a file that was joined to another */
+        return strlen(BYTE_ORDER_MARK);
+    bool no_break = text_starts_with(text, NO_BREAK_SPACE);
+    if (*text.data)
+        g_string_append_c(kept, no_break ? ' ' : *text.data);
+    return no_break ? strlen(NO_BREAK_SPACE) : 1;
+}
+
 static void clean(Lines *lines, Line *line)
 {
     Text text = line->text;
-    if (memchr(text.data, ESCAPE, text.length) || !g_utf8_validate_len(text.data, text.length, NULL)) {
+    if (memchr(text.data, ESCAPE, text.length) || text_contains(text, NO_BREAK_SPACE) ||
+        text_contains(text, BYTE_ORDER_MARK) || !g_utf8_validate_len(text.data, text.length, NULL)) {
         /* The text may already be in the old string. */
         GString *kept = g_string_sized_new(text.length);
-        while (text.length) {
-            if (*text.data != ESCAPE && *text.data)
-                g_string_append_c(kept, *text.data);
-            text = text_after(text, *text.data == ESCAPE ? sequence_length(text) : 1);
-        }
+        while (text.length)
+            text = text_after(text, clean_start(text, kept));
         g_autofree char *valid = g_utf8_make_valid(kept->str, (gssize)kept->len);
         if (lines->cleaned)
             g_string_free(lines->cleaned, true);
@@ -102,7 +115,11 @@ bool lines_next(Lines *lines, Line *line)
     size_t length = newline ? (size_t)(newline - start) : lines->end - lines->at;
     *line = (Line){{start, length}, true, !newline, ++lines->number, lines->offset + lines->at, NULL};
     lines->at += length + 1;
-    while (line->text.length && start[line->text.length - 1] == '\r')
+    if (lines->reshaped && text_starts_with(line->text, SAME_LINE_MARK)) {
+        line->text = text_after(line->text, 1);
+        line->number = --lines->number;
+    }
+    while (line->text.length && line->text.data[line->text.length - 1] == '\r')
         line->text.length--;
     if (!lines->plain)
         clean(lines, line);

@@ -5,6 +5,9 @@
 #include "input/pattern.h"
 #include "input/source.h"
 
+/* Starts a line of a reshaped source that was part of the line before it, and so has the same number. */
+#define SAME_LINE_MARK "\x1e"
+
 /* What a wrapper such as syslog said about a line. Each may be empty. */
 typedef struct Envelope {
     Text time, host, program, pid;
@@ -30,6 +33,7 @@ typedef struct Lines {
     size_t capacity;
     uint64_t offset; /* of the buffer in the source */
     size_t first, at, end;
+    bool reshaped;
     bool plain; /* all ASCII, with nothing to clean */
     GString *cleaned;
     Envelope envelope;

@@ -12,6 +12,7 @@ typedef struct Source {
     char *stream;  /* the name that it shares with the other files of its rotation */
     char *process; /* who wrote it, if its lines do not say */
     bool named;    /* the user named it, rather than a folder or archive that holds it */
+    bool reshaped;
     const Wrapper *wrapper;
 
     char *path;   /* NULL unless the bytes are in a file of their own */

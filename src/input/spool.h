@@ -1,8 +1,10 @@
-/* Copies what cannot be read in place (pipes, archives, other encodings) to the inputs' temporary file. Nothing is
- * ever written under a name that an archive chose. */
+/* The inputs' temporary file, which takes a copy of whatever cannot be read in place. */
 #pragma once
 
 #include "input/inputs.h"
+#include "input/limits.h"
+
+#define SPOOL_BLOCK_BYTES (128 * KIB)
 
 typedef struct Spool {
     Inputs *inputs;
@@ -12,18 +14,10 @@ typedef struct Spool {
     uint64_t unpacked;
 } Spool;
 
-typedef enum Packing {
-    PACKING_NONE,
-    PACKING_COMPRESSED,
-    PACKING_ARCHIVE,
-} Packing;
-
-/* By the magic numbers in a file's first 512 bytes. */
-Packing packing_of(Text head);
+/* An empty source at the spool's end, for spool_append to fill before the next is begun. */
+Source *spool_begin(Spool *spool, const char *name, GError **error);
+bool spool_append(Spool *spool, Source *source, const char *bytes, size_t length, GError **error);
 
 /* Each of these returns a new source, or NULL with an error. */
 Source *spool_pipe(Spool *spool, const char *name, int fd, GError **error);
 Source *spool_decoded(Spool *spool, const Source *source, const char *encoding, GError **error);
-
-/* Adds a source to `members` for each regular file of an archive, or for the content of a compressed file. */
-bool spool_unpacked(Spool *spool, const Source *source, Packing packing, GPtrArray *members, GError **error);

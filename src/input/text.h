@@ -3,6 +3,8 @@
 
 #include "base/base.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* The arguments of "%.*s". */
 #define TEXT_ARGS(text) (int)(text).length, (text).data
 

@@ -68,7 +68,7 @@ static const Wrapper wrappers[] = {
      "^(?:(?<time>\\w{3} " BSD_TIME " \\d{4}))?\\[[^\\],]+,(?<host>\\d+)\\]<std(?:out|err|diag)>: ?"},
     {"syslog", ">1 ",
      "^<\\d+>1 (?:-|(?<time>" ISO_TIME ")) (?<host>\\S+) (?<program>\\S+) (?:-|(?<pid>\\S+)) \\S+ "
-     "(?:-|(?:\\[(?:[^\\]\\\\]|\\\\.)*+\\])++)" SPACE "\\x{feff}?"},
+     "(?:-|(?:\\[(?:[^\\]\\\\]|\\\\.)*+\\])++)" SPACE},
     {"syslog", ": ", "^(?:<\\d+>)?(?<time>" BSD_TIME ")" SYSLOG_TAG "(?:\\[(?<pid>\\d+)\\])?:" SPACE},
     {"syslog", ": ", "^(?<time>" ISO_TIME "|\\d{10}\\.\\d{6})" SYSLOG_TAG "(?:\\[(?<pid>\\d+)\\])?:" SPACE,
      "^\\S+ \\S+ [^\\s:\\[]+\\[\\d+\\]: "},
