@@ -27,3 +27,41 @@ typedef struct PassedOver {
 
 /* PassedOver, earliest first. */
 const GArray *replay_passed_over(const Replay *replay);
+
+/* One of an algorithm's costs, worked out for this run. */
+typedef struct Bound {
+    const char *formula; /* "2(N-1)", "up to D+1" */
+    uint64_t value;      /* with N processes, a tree of diameter D and quorums of K */
+    char text[80];       /* "2(N-1) = 4", "up to D+1 = 3", "2" */
+} Bound;
+
+typedef struct Bounds {
+    Bound messages; /* an entry, with a broadcast as N-1 */
+    Bound delay;    /* in message times, from an isolated request to its entry */
+} Bounds;
+
+/* False if there is no algorithm. */
+bool replay_bounds(const Replay *replay, Bounds *bounds);
+
+/* The same walk again, for commands that show the state along the way. */
+typedef struct ReplayCursor ReplayCursor;
+
+/* NULL if there is no algorithm. */
+ReplayCursor *replay_cursor_new(const Replay *replay);
+void replay_cursor_free(ReplayCursor *cursor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReplayCursor, replay_cursor_free)
+
+/* Call with every event in turn, in the causal order. */
+void replay_cursor_step(ReplayCursor *cursor, uint32_t event);
+
+/* Replaces `processes`, of uint32_t, with those whose requests this process holds and has not served, head first.
+ * False if the algorithm keeps no such queue. */
+bool replay_cursor_queue(const ReplayCursor *cursor, uint32_t process, uint32_t lock, GArray *processes);
+
+typedef struct TokenPlace {
+    uint32_t process; /* who has it, or to whom it is on its way; NONE if there is no token or it has not been seen */
+    bool in_flight;
+    uint32_t event; /* the line that shows it */
+} TokenPlace;
+
+TokenPlace replay_cursor_token(const ReplayCursor *cursor, uint32_t lock);

@@ -1,0 +1,97 @@
+/* A central coordinator. A client sends a request, enters on the grant (a reply), and sends a release. The coordinator
+ * has one grant out at a time, and serves requests as they arrive. It may be a client too, with messages to itself or
+ * without. A client's next request may overtake its release. */
+#include "checkers/protocols/common.h"
+
+static const Rule missing_grant = {
+    .code = "PR001",
+    .did = "{P} entered without a grant from {Q}",
+    .knew = "{P} had received no grant for this request.",
+    .required = "a client enters only when the coordinator has granted its request",
+    .assumes = ASSUMES_COUNT_ONLY,
+    .from_peer = KIND(REPLY),
+};
+
+static const Rule second_grant = {
+    .code = "PR004",
+    .did = "{P} granted the lock while {Q} still had it",
+    .knew = "{P} had granted it to {Q}, and had received no release since.",
+    .required = "one grant is out at a time",
+    .assumes = ASSUMES_PEER_UP,
+    .from_peer = KIND(RELEASE),
+};
+
+static void apply(World *world G_GNUC_UNUSED, const Step *step)
+{
+    Node *node = step->node;
+    Link *link = step->link;
+    if (step_sends(step, MESSAGE_REQUEST)) {
+        node->toward = link;
+    } else if (step_receives(step, MESSAGE_REPLY)) {
+        node->granted++;
+    } else if (step_receives(step, MESSAGE_REQUEST) && link) {
+        if (!link->queued)
+            queue_push(node, link);
+    } else if (step_sends(step, MESSAGE_REPLY)) {
+        grant_give(step);
+    } else if (step_receives(step, MESSAGE_RELEASE) && !grant_return(step) && link) {
+        /* The log lacks that grant, or the client withdrew: whether it still has a request here is not known. */
+        queue_remove(node, link);
+        link->known = false;
+    }
+}
+
+static bool forbids_grant(const Step *step, Breach *breach)
+{
+    const Node *node = step->node;
+    if (node->grantee)
+        return breach_of(breach, &second_grant, step, node->grantee->peer, node->grant_line, NONE);
+    return forbids_overtaking(step, step->link, MESSAGE_REPLY, breach);
+}
+
+static bool forbids(const World *world, const Step *step, Breach *breach)
+{
+    const Node *node = step->node;
+    if (step_sends(step, MESSAGE_REPLY))
+        return forbids_grant(step, breach);
+    if (step_sends(step, MESSAGE_RELEASE))
+        return forbids_giving_inside(step, breach);
+    if (step->kind == EVENT_QUEUE)
+        return forbids_arrival_queue(world, step, MESSAGE_REPLY, breach);
+    bool serves_itself_silently = node->grants && (!node->toward || node->toward->peer != node);
+    return step->kind == EVENT_ENTER && node->phase != PHASE_UNKNOWN && !node->granted && !serves_itself_silently &&
+           breach_of(breach, &missing_grant, step, node->toward ? node->toward->peer : NULL, node->request, NONE);
+}
+
+static void owed(const World *world G_GNUC_UNUSED, Node *node, Link *heard G_GNUC_UNUSED, GArray *steps)
+{
+    if (!node->grantee && node->head)
+        owe_message(steps, node, MESSAGE_REPLY, node->head);
+    if (!node->toward)
+        return;
+    if (node->must_release)
+        owe_message(steps, node, MESSAGE_RELEASE, node->toward);
+    if (node->phase == PHASE_WAITING && !is_asking(node))
+        owe_message(steps, node, MESSAGE_REQUEST, node->toward);
+    else if (node->phase == PHASE_WAITING && node->granted)
+        owe_entry(steps, node);
+}
+
+static bool fits(const Shape *shape)
+{
+    return shape->one_granter && !shape->has_broadcasts;
+}
+
+const Protocol protocol_coordinator = {
+    .algorithm = ALGORITHM_COORDINATOR,
+    .needs = KIND(REQUEST) | KIND(REPLY) | KIND(RELEASE),
+    .compares_queues = true,
+    .service = SERVICE_BY_ARRIVAL,
+    .messages = {"3", .constant = 3},
+    .delay = {"2", .constant = 2},
+    .fits = fits,
+    .apply = apply,
+    .forbids = forbids,
+    .owed = owed,
+    .list_queue = list_by_arrival,
+};

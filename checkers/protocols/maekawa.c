@@ -1,0 +1,224 @@
+/* Maekawa, 1985. Ask a quorum, and enter on all its votes (replies). Any two quorums meet, and each member has one vote
+ * out at a time. To break deadlocks, a member that gets an earlier request inquires after its vote and tells the later
+ * ones that they have failed; a process that has failed somewhere yields the votes that it is asked for.
+ *
+ * A process may vote for itself with messages or without, so it always counts as a member of its own quorum. */
+#include "checkers/protocols/common.h"
+
+static const Rule missing_vote = {
+    .code = "PR001",
+    .did = "{P} entered without the vote of {Q}",
+    .knew = "{P} held {a} of the {b} votes that it had asked others for.",
+    .required = "a process enters only while it holds the vote of every member of its quorum",
+    .assumes = ASSUMES_PEER_UP | ASSUMES_COUNT_ONLY,
+    .from_peer = KIND(REPLY),
+};
+
+static const Rule second_vote = {
+    .code = "PR004",
+    .did = "{P} voted again while {Q} still had its vote",
+    .knew = "{P} had voted for {Q}, and had received no release or yield from it since.",
+    .required = "a member has one vote out at a time",
+    .assumes = ASSUMES_PEER_UP,
+    .from_peer = KIND(RELEASE) | KIND(YIELD),
+};
+
+static const Rule disjoint_quorums = {
+    .code = "PR007",
+    .did = "the quorums of {P} and {Q} have no member in common",
+    .knew = "Each entered on the votes of those it had asked, and nobody was asked by both.",
+    .required = "any two quorums must meet, since only a shared member keeps two processes apart",
+    .assumes = ASSUMES_OF_PEER,
+    .to_anyone = KIND(REQUEST),
+};
+
+static void apply_as_member(const Step *step)
+{
+    Node *node = step->node;
+    Link *link = step->link;
+    if (step_sends(step, MESSAGE_REPLY)) {
+        grant_give(step);
+        node->inquired = false;
+    } else if (step_receives(step, MESSAGE_RELEASE)) {
+        grant_return(step);
+    } else if (step_receives(step, MESSAGE_YIELD)) {
+        if (grant_return(step))
+            queue_push(node, link);
+    } else if (step_sends(step, MESSAGE_INQUIRE)) {
+        node->inquired = true;
+    } else if (link && step_receives(step, MESSAGE_REQUEST)) {
+        link->told_failed = false;
+        queue_push(node, link);
+    } else if (link && step_sends(step, MESSAGE_FAILED)) {
+        link->told_failed = true;
+    }
+}
+
+/* Its own vote is kept apart from the count, which is of the others'. */
+static void set_vote(Node *node, Link *link, bool held)
+{
+    link->inquiring = false;
+    if (held == has_permission(node, link))
+        return;
+    link->granted_term = held ? node->term : 0;
+    if (link->peer != node)
+        node->granted += held ? 1 : -1;
+}
+
+static void apply_as_requester(const Step *step)
+{
+    Node *node = step->node;
+    Link *link = step->link;
+    if (step_receives(step, MESSAGE_FAILED)) {
+        node->must_yield = true;
+    } else if (!link) {
+        node->granted += step_receives(step, MESSAGE_REPLY);
+    } else if (step_sends(step, MESSAGE_REQUEST) || step_sends(step, MESSAGE_RELEASE)) {
+        link->in_quorum = true;
+    } else if (step_receives(step, MESSAGE_REPLY)) {
+        link->in_quorum = true;
+        set_vote(node, link, true);
+    } else if (step_sends(step, MESSAGE_YIELD)) {
+        set_vote(node, link, false);
+    } else if (step_receives(step, MESSAGE_INQUIRE)) {
+        link->inquiring = has_permission(node, link);
+    }
+}
+
+/* Whether this entry shows a whole quorum for the first time: a log that begins among the requests shows only some. */
+static bool shows_quorum(const Node *node)
+{
+    return !node->quorum_seen && node->asked && (node->announced || node->round > 1);
+}
+
+static void apply(World *world G_GNUC_UNUSED, const Step *step)
+{
+    Node *node = step->node;
+    if (step->kind == EVENT_ENTER && shows_quorum(node)) {
+        node->quorum_seen = true;
+    }
+    apply_as_member(step);
+    apply_as_requester(step);
+}
+
+static bool in_quorum_of(const World *world, const Node *node, const Node *member)
+{
+    const Link *link = world_find_link(world, node, member->process);
+    return node == member || (link && link->in_quorum);
+}
+
+static bool quorums_meet(const World *world, const Node *node, const Node *other)
+{
+    for (const Link *link = node->links; link; link = link->sibling)
+        if (link->in_quorum && in_quorum_of(world, other, link->peer))
+            return true;
+    return in_quorum_of(world, other, node);
+}
+
+/* Marks those that have asked a member of the node's quorum, which leaves few pairs, or none, to compare in full. */
+static void mark_neighbours(const Node *node)
+{
+    for (const Link *member = node->links; member; member = member->sibling)
+        for (const Link *asker = member->peer->links; asker && member->in_quorum; asker = asker->sibling)
+            if (asker->request_line != NONE)
+                asker->peer->meets = node->id + 1;
+}
+
+static bool forbids_quorum(const World *world, const Step *step, Breach *breach)
+{
+    const Node *node = step->node;
+    mark_neighbours(node);
+    for (const Node *other = node->group->nodes; other; other = other->sibling)
+        if (other->quorum_seen && other->meets != node->id + 1 && !quorums_meet(world, node, other))
+            return breach_of(breach, &disjoint_quorums, step, other, other->enter_line, node->request);
+    return false;
+}
+
+static const Node *missing_voter(const Node *node)
+{
+    for (const Link *link = node->links; link && !(node->anonymous & KIND(REPLY)); link = link->sibling)
+        if (link->peer != node && has_asked(node, link) && !has_permission(node, link))
+            return link->peer;
+    return NULL;
+}
+
+static bool forbids(const World *world, const Step *step, Breach *breach)
+{
+    const Node *node = step->node;
+    if (step_sends(step, MESSAGE_REPLY)) {
+        bool yields_unlogged = node->inquired && !((node->group->sent | node->group->received) & KIND(YIELD));
+        return node->grantee && !yields_unlogged &&
+               breach_of(breach, &second_vote, step, node->grantee->peer, node->grant_line, NONE);
+    }
+    if (step_sends(step, MESSAGE_RELEASE) || step_sends(step, MESSAGE_YIELD))
+        return forbids_giving_inside(step, breach);
+    if (step->kind != EVENT_ENTER || node->phase != PHASE_WAITING)
+        return false;
+    if (node->granted < node->asked)
+        return breach_of(breach, &missing_vote, step, missing_voter(node), node->request, NONE) &&
+               breach_numbers(breach, node->granted, node->asked);
+    return shows_quorum(node) && forbids_quorum(world, step, breach);
+}
+
+static bool comes_before(const World *world, const Link *link, const Link *other)
+{
+    return precedes(world, link->stamp, link->peer, other->stamp, other->peer);
+}
+
+static void owed_as_member(const World *world, Node *node, GArray *steps)
+{
+    Link *first = node->head;
+    for (Link *link = node->head; link; link = link->later)
+        if (comes_before(world, link, first))
+            first = link;
+    if (!first)
+        return;
+    if (!node->grantee) {
+        owe_message(steps, node, MESSAGE_REPLY, first);
+        return;
+    }
+    bool contested = comes_before(world, first, node->grantee);
+    if (contested && !node->inquired)
+        owe_message(steps, node, MESSAGE_INQUIRE, node->grantee);
+    for (Link *link = node->head; link; link = link->later)
+        if (!link->told_failed && !(contested && link == first))
+            owe_message(steps, node, MESSAGE_FAILED, link);
+}
+
+static void owed_as_requester(Node *node, GArray *steps)
+{
+    bool waits = node->phase == PHASE_WAITING, complete = waits;
+    guint before = steps->len;
+    for (Link *link = node->links; link && (waits || node->must_release); link = link->sibling) {
+        if (!link->in_quorum)
+            continue;
+        complete &= has_permission(node, link);
+        if (node->must_release)
+            owe_message(steps, node, MESSAGE_RELEASE, link);
+        else if (!is_asking(node))
+            owe_message(steps, node, MESSAGE_REQUEST, link);
+        else if (node->must_yield && link->inquiring && has_permission(node, link))
+            owe_message(steps, node, MESSAGE_YIELD, link);
+    }
+    if (complete && steps->len == before)
+        owe_entry(steps, node);
+}
+
+static void owed(const World *world, Node *node, Link *heard G_GNUC_UNUSED, GArray *steps)
+{
+    owed_as_member(world, node, steps);
+    owed_as_requester(node, steps);
+}
+
+const Protocol protocol_maekawa = {
+    .algorithm = ALGORITHM_MAEKAWA,
+    .needs = KIND(REQUEST) | KIND(REPLY) | KIND(RELEASE),
+    .may_use = KIND(INQUIRE) | KIND(YIELD) | KIND(FAILED),
+    .fifo = true,
+    .messages = {"3K", .per_k = 3, .caveat = "and more under load"},
+    .delay = {"2", .constant = 2},
+    .apply = apply,
+    .forbids = forbids,
+    .owed = owed,
+    .list_queue = list_by_stamp,
+};

@@ -1,0 +1,141 @@
+/* Neilsen and Mizuno, 1991. A request travels along the edges of a tree, turning each back, until it reaches the sink:
+ * the last requester, or the idle holder. The sink sends the token straight to the request's origin when it is done. */
+#include "checkers/protocols/common.h"
+
+static const Rule forwarded_twice = {
+    .code = "MB004",
+    .did = "{P} forwarded a request to {Q} that it had already passed on",
+    .knew = "{P} had forwarded every request that it had received.",
+    .required = "a request crosses each edge once",
+    .assumes = ASSUMES_DELIVERY,
+    .from_anyone = KIND(REQUEST),
+};
+
+static const Rule wrong_edge = {
+    .code = "PR007",
+    .did = "{P} sent a request away from {Q}, where its edge pointed",
+    .knew = "The request before it had come from {Q}.",
+    .required = "each request turns the edge back, so the next goes where the last came from",
+    .from_anyone = KIND(REQUEST),
+    .to_anyone = KIND(REQUEST),
+};
+
+static const Rule wrong_successor = {
+    .code = "QC001",
+    .did = "{P} sent the token elsewhere while {Q} was next",
+    .knew = "{Q}'s request had stopped at {P}.",
+    .required = "the token goes to the origin of the request that stopped at its holder",
+    .from_anyone = KIND(REQUEST),
+    .to_anyone = KIND(REQUEST) | KIND(TOKEN),
+};
+
+static bool is_own(const Step *send)
+{
+    return send->origin == send->node->process;
+}
+
+static bool is_forwarded(const Step *send)
+{
+    return send->origin != NONE && !is_own(send);
+}
+
+static void receive_request(World *world, const Step *step)
+{
+    Node *node = step->node;
+    node->relays = node->relays == NONE ? 1 : node->relays + 1;
+    node->relay_for = step->origin;
+    node->relay_to = node->toward;
+    if (node->sink && step->origin != NONE) {
+        node->successor = world_node(world, step->origin, node->group->lock);
+        node->successor_line = step->event;
+        world_link(world, node, step->origin);
+    }
+    node->sink = false;
+    node->toward = step->link;
+    node->toward_line = step->event;
+}
+
+static void apply(World *world, const Step *step)
+{
+    Node *node = step->node;
+    token_apply(step);
+    if (step_receives(step, MESSAGE_REQUEST)) {
+        receive_request(world, step);
+    } else if (step_sends(step, MESSAGE_REQUEST) && is_forwarded(step)) {
+        node->relays -= node->relays != NONE && node->relays > 0;
+        node->relay_to = NULL;
+    } else if (step_sends(step, MESSAGE_REQUEST)) {
+        node->sink = is_own(step);
+        node->toward = NULL;
+        node->successor = NULL;
+    } else if (step_sends(step, MESSAGE_TOKEN)) {
+        node->relays -= node->successor && node->relays != NONE && node->relays > 0;
+        node->successor = NULL;
+        node->relay_to = NULL;
+        node->sink = false;
+    }
+}
+
+static bool forbids_request(const World *world, const Step *step, Breach *breach)
+{
+    const Node *node = step->node;
+    if (is_own(step) && forbids_surplus(world, step, breach))
+        return true;
+    if (is_forwarded(step) && !node->relays)
+        return breach_of(breach, &forwarded_twice, step, step_peer(step), node->toward_line, NONE);
+    const Link *edge = NULL;
+    if (is_own(step))
+        edge = node->toward;
+    else if (is_forwarded(step) && step->origin == node->relay_for)
+        edge = node->relay_to;
+    return edge && step->link && edge != step->link &&
+           breach_of(breach, &wrong_edge, step, edge->peer, edge->request_line, NONE);
+}
+
+static bool forbids(const World *world, const Step *step, Breach *breach)
+{
+    const Node *node = step->node;
+    if (step_sends(step, MESSAGE_REQUEST))
+        return forbids_request(world, step, breach);
+    if (forbids_token_use(step, breach) || forbids_unasked_token(step, breach))
+        return true;
+    return step_sends(step, MESSAGE_TOKEN) && step->link && node->successor && node->successor != step->link->peer &&
+           breach_of(breach, &wrong_successor, step, node->successor, node->successor_line, NONE);
+}
+
+static void owed(const World *world, Node *node, Link *heard G_GNUC_UNUSED, GArray *steps)
+{
+    if (node->relay_to)
+        owe_message(steps, node, MESSAGE_REQUEST, node->relay_to)->origin = node->relay_for;
+    else if (node->phase == PHASE_WAITING && node->tokens)
+        owe_entry(steps, node);
+    else if (node->phase == PHASE_WAITING && node->asked_line == NONE && node->toward)
+        owe_message(steps, node, MESSAGE_REQUEST, node->toward)->origin = node->process;
+    else if (node->phase != PHASE_INSIDE && node->tokens && node->successor)
+        owe_message(steps, node, MESSAGE_TOKEN, world_find_link(world, node, node->successor->process));
+}
+
+static void list_queue(const World *world G_GNUC_UNUSED, const Node *node, GArray *processes)
+{
+    if (node->successor)
+        g_array_append_val(processes, node->successor->process);
+}
+
+static bool fits(const Shape *shape)
+{
+    return shape->has_origins || (!shape->token_keeps_to_edges && !shape->has_broadcasts);
+}
+
+const Protocol protocol_neilsen_mizuno = {
+    .algorithm = ALGORITHM_NEILSEN_MIZUNO,
+    .needs = KIND(REQUEST) | KIND(TOKEN),
+    .forwards = true,
+    .service = SERVICE_BY_ARRIVAL,
+    .messages = {"up to D+1", .per_d = 1, .constant = 1},
+    .delay = {"up to D+1", .per_d = 1, .constant = 1},
+    .fits = fits,
+    .apply = apply,
+    .forbids = forbids,
+    .owed = owed,
+    .list_queue = list_queue,
+};

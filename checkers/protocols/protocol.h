@@ -1,0 +1,149 @@
+/* An algorithm, written once as three questions about a process's state: apply this step; is this step allowed; what
+ * is owed. Replay asks the first two of every line of a log. The simulator takes the steps that are owed. */
+#pragma once
+
+#include "checkers/protocols/state.h"
+#include "trace/options.h"
+
+/* What a breach takes for granted besides the lines that it cites. Replay fails a run only if the log bears it out. */
+enum {
+    ASSUMES_INSIDE = 0x001,      /* the process had not left its section */
+    ASSUMES_NO_ENTRY = 0x002,    /* it had not entered since its request */
+    ASSUMES_SAME_ROUND = 0x004,  /* it had not been served since its request, which its messages can also show */
+    ASSUMES_DELIVERY = 0x008,    /* the message arrived, as did the like one before it */
+    ASSUMES_ORDER = 0x010,       /* the first cited line happened before the step */
+    ASSUMES_PEER_UP = 0x020,     /* the peer was running */
+    ASSUMES_OF_PEER = 0x040,     /* the peer's log has all such lines too */
+    ASSUMES_OF_EVERYONE = 0x080, /* every process's log has */
+    ASSUMES_COUNT_ONLY = 0x100,  /* receives that name no sender were counted, so they hide nothing */
+};
+
+/* One way to break an algorithm. In the texts, {P} is the process, {Q} the peer, and {a} and {b} the breach's numbers.
+ */
+typedef struct Rule {
+    const char *code;
+    const char *did;
+    const char *knew;     /* or NULL */
+    const char *required; /* follows "Under ALGORITHM, " */
+    unsigned assumes;
+    /* Messages of which one more line in the process's log would make the step right. */
+    Kinds from_peer, from_anyone, to_peer, to_anyone;
+    bool notes; /* worth saying, and no fault */
+} Rule;
+
+typedef struct Breach {
+    const Rule *rule;
+    const Node *node, *peer;
+    uint32_t event;
+    uint32_t lines[2]; /* what the process knew */
+    int64_t a, b;
+    uint32_t blamed; /* a line of the peer's, if the wrong step is that and only shows here; else NONE */
+} Breach;
+
+/* A cost, as per_n·N + per_d·D + per_k·K + constant. */
+typedef struct Formula {
+    const char *text;
+    int per_n, per_d, per_k, constant;
+    const char *caveat; /* or NULL */
+} Formula;
+
+/* What a run's channels show at a glance, to rule algorithms out before replaying any. */
+typedef struct Shape {
+    Kinds sent, received;
+    uint32_t members;   /* of the lock that has most */
+    bool asks_everyone; /* most requesters do */
+    bool one_granter;   /* each lock's replies come from one process */
+    bool writes_to_self;
+    bool token_keeps_to_edges; /* it moves only between processes that a request moves between */
+    bool has_stamps, has_origins, has_broadcasts;
+} Shape;
+
+typedef enum Service {
+    SERVICE_ANY,
+    SERVICE_BY_STAMP,
+    SERVICE_BY_ARRIVAL,
+    SERVICE_BY_RING,
+} Service;
+
+typedef struct Protocol {
+    Algorithm algorithm;
+    Kinds needs;          /* the messages of any run that is long enough */
+    Kinds may_use;        /* the others that it knows */
+    bool forwards;        /* a request message may be sent on another's behalf */
+    bool fifo;            /* it needs channels that keep order */
+    bool breaks_ties;     /* what is allowed depends on which of two equal stamps goes first */
+    bool compares_queues; /* `forbids` judges `queue` lines */
+    Service service;
+    Formula messages, messages_with_self, delay;
+
+    /* Whether a run of this shape could be one of its own; NULL if the kinds of message say enough. */
+    bool (*fits)(const Shape *shape);
+
+    /* Takes a step, allowed or not, after state_apply has. */
+    void (*apply)(World *world, const Step *step);
+    /* Whether the algorithm forbids the step, given what the process has received; if so, fills in why. */
+    bool (*forbids)(const World *world, const Step *step, Breach *breach);
+    /* Adds the Steps that the process should take now, all of them allowed. If all it has done since it was last asked
+     * is to receive a message, `heard` may name that link, which saves a look at the others. */
+    void (*owed)(const World *world, Node *node, Link *heard, GArray *steps);
+    /* Adds the processes whose requests it holds, as uint32_t, head first; NULL if it keeps no queue. */
+    void (*list_queue)(const World *world, const Node *node, GArray *processes);
+    /* Closes the books on one lock when the log ends; may be NULL. */
+    void (*finish)(World *world, Group *group);
+} Protocol;
+
+/* By Algorithm; NULL for ALGORITHM_NONE. */
+extern const Protocol *const protocols[ALGORITHMS];
+
+extern const Protocol protocol_lamport, protocol_ricart_agrawala, protocol_roucairol_carvalho, protocol_coordinator,
+    protocol_suzuki_kasami, protocol_neilsen_mizuno, protocol_token_ring, protocol_raymond, protocol_maekawa;
+
+static inline void protocol_apply(const Protocol *protocol, World *world, const Step *step)
+{
+    state_apply(world, step);
+    protocol->apply(world, step);
+}
+
+/* Fills in a breach and returns true, so that a rule can end in `return breach_of(...)`. */
+static inline bool breach_of(Breach *breach, const Rule *rule, const Step *step, const Node *peer, uint32_t line,
+                             uint32_t other_line)
+{
+    *breach = (Breach){.rule = rule,
+                       .node = step->node,
+                       .peer = peer,
+                       .event = step->event,
+                       .lines = {line, other_line},
+                       .blamed = NONE};
+    return true;
+}
+
+static inline bool breach_numbers(Breach *breach, int64_t a, int64_t b)
+{
+    breach->a = a;
+    breach->b = b;
+    return true;
+}
+
+static inline const Node *step_peer(const Step *step)
+{
+    return step->link ? step->link->peer : NULL;
+}
+
+/* Adds a step to those owed, and returns it. A send with no link is a broadcast. */
+static inline Step *owe(GArray *steps, Node *node, EventKind kind, MessageKind message, Link *link)
+{
+    Step step = step_of(node, kind, message, link);
+    step.broadcast = kind == EVENT_SEND && !link;
+    g_array_append_val(steps, step);
+    return &g_array_index(steps, Step, steps->len - 1);
+}
+
+static inline Step *owe_message(GArray *steps, Node *node, MessageKind message, Link *link)
+{
+    return owe(steps, node, EVENT_SEND, message, link);
+}
+
+static inline void owe_entry(GArray *steps, Node *node)
+{
+    owe(steps, node, EVENT_ENTER, MESSAGE_OTHER, NULL);
+}

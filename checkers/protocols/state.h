@@ -1,0 +1,271 @@
+/* What each process knows about each lock. All algorithms share these records, and the bookkeeping that is the same for
+ * all of them; replay fills them from a log, and the simulator from its network.
+ *
+ *     World ── Group (a lock) ── Node (a process) ── Link (what it knows of one peer)
+ *
+ * Records exist only for processes, locks and peers that meet. A log may begin anywhere, so a new record means "not
+ * known yet", never "idle". Fields named for a line hold an event, or NONE. */
+#pragma once
+
+#include "base/pair_map.h"
+#include "trace/trace.h"
+
+/* A set of MessageKind. */
+typedef uint8_t Kinds;
+#define KIND(name) (1U << MESSAGE_##name)
+
+typedef struct Group Group;
+typedef struct Link Link;
+typedef struct Node Node;
+
+typedef enum Phase {
+    PHASE_UNKNOWN,
+    PHASE_IDLE,
+    PHASE_WAITING,
+    PHASE_INSIDE,
+} Phase;
+
+struct Link {
+    Node *peer;
+    Link *sibling;         /* the node's next link */
+    Link *earlier, *later; /* in the node's queue */
+    int64_t stamp;         /* of the peer's last request */
+    uint32_t request_line; /* where that request was received */
+    uint32_t request;      /* the peer's own `request` for it, if that is known */
+    uint32_t during;       /* the node's round, if it was already asking when that request came */
+    uint32_t replies_owed; /* one for each request and yield received, less those sent */
+    uint32_t asked_round;  /* the node's last round that asked the peer */
+    uint32_t asked_line;   /* and where */
+    uint32_t given_line;   /* the last reply or release sent to the peer */
+    uint32_t granted_term; /* the node's last term in which it had the peer's permission */
+    uint32_t releases;     /* sent to the peer alone */
+    bool queued : 1;       /* in the node's queue */
+    bool known : 1;        /* the log shows whether it should be */
+    bool deferred : 1;     /* a `defer` line says so */
+    bool ahead : 1;        /* Lamport: its request comes before the node's own */
+    bool lacking : 1;      /* Roucairol-Carvalho: the node lacks the permission that the two share */
+    bool in_quorum : 1;    /* Maekawa: the peer votes for the node */
+    bool inquiring : 1;    /* Maekawa: the peer wants its vote back */
+    bool told_failed : 1;  /* Maekawa: the peer knows that its request must wait */
+    union {
+        struct {
+            int64_t heard, released; /* the stamps of the peer's latest message, and of its latest release */
+            uint32_t unreleased;     /* its requests, less its releases */
+            uint32_t replies;        /* received */
+        } lamport;
+        uint32_t reentries; /* Suzuki-Kasami: the node's, when the request came */
+    };
+};
+
+/* Suzuki-Kasami: how often holders that knew of a request have just served others. */
+typedef struct Streak {
+    uint32_t times, first_line, last_line;
+    uint32_t tenure; /* the last that added to it */
+    uint32_t breaks; /* the group's, when the request was made */
+    bool served;
+    uint32_t report; /* its place in the world's `passed_over`, plus one */
+} Streak;
+
+struct Node {
+    Group *group;
+    Node *sibling; /* the group's next node */
+    Link *links;
+    Link *head, *tail; /* the requests that it holds, in order of arrival */
+    uint32_t queue_length;
+    uint32_t id;
+    uint32_t process;
+
+    /* What the whole log shows of it. */
+    bool member;               /* it sends or is sent some message of the algorithm */
+    bool grants;               /* it sends replies */
+    Kinds addressed;           /* some process sent it more than one */
+    Kinds received, anonymous; /* it logs receiving them; it does so without naming the sender */
+
+    /* Its own request. A round runs from one request to the next; a term, from one entry or exit to the next. */
+    Phase phase;
+    uint32_t round, term, entries;
+    int64_t stamp;
+    uint32_t request;    /* the line that opened the round */
+    uint32_t asked_line; /* the round's first request message */
+    uint32_t enter_line;
+    uint32_t section;         /* replay's index of its last section */
+    uint32_t asked;           /* other processes asked by name in this round */
+    uint32_t broadcast_round; /* the last round that asked everyone at once */
+    uint32_t broadcast_releases;
+    uint32_t release_line;
+    uint32_t granted;     /* permissions from others in this term */
+    uint32_t outstanding; /* Lamport: requests ahead of its own. Roucairol-Carvalho: permissions lacking */
+    bool announced;       /* the round has its `request` line */
+    bool answered;        /* some reply or token has come in this round */
+    bool wants_token;
+    bool must_release;
+    bool lost_send; /* its log contradicts itself unless a send line is missing */
+
+    /* As a coordinator or a voter. */
+    Link *grantee;
+    uint32_t grant_line;
+    bool grantee_known;
+    bool inquired;    /* it has asked for its vote back */
+    bool must_yield;  /* its own request has been told to wait */
+    bool quorum_seen; /* it has entered after asking, so its quorum is known */
+    uint32_t meets;   /* the last node, plus one, whose quorum was found to meet its own */
+
+    /* With a token. */
+    uint32_t tokens;
+    uint32_t token_line;  /* where it last got or sent one */
+    uint32_t token_round; /* its round, if it was waiting when the token came */
+    Link *toward;         /* where its next request or token goes */
+    uint32_t toward_line;
+    uint32_t token_asked_line; /* Raymond: its request for the token, until that comes */
+    Node *successor;           /* Neilsen-Mizuno: who gets the token after it */
+    uint32_t successor_line;
+    bool sink;          /* Neilsen-Mizuno: requests stop here */
+    uint32_t relays;    /* Neilsen-Mizuno: requests received and not passed on; NONE before the first */
+    uint32_t relay_for; /* the origin of the last of them */
+    Link *relay_to;
+    uint32_t reentries, reentry_line; /* Suzuki-Kasami: entries with a token that it already had */
+    bool token_used;
+    Streak streak;
+};
+
+struct Group {
+    Node *nodes;
+    uint32_t lock;
+    uint32_t members;
+    Kinds sent, received; /* the messages that the log has lines for */
+
+    Node *first_holder; /* who had the token without receiving it */
+    uint32_t first_holder_line;
+    Node *token_at; /* who has the token, or was last sent it */
+    uint32_t token_line;
+    bool token_in_flight;
+    uint32_t tenure;           /* Suzuki-Kasami: counts hand-overs */
+    uint32_t breaks;           /* those that the log does not show whole, and that may hide others */
+    uint32_t tenure_reentries; /* the holder's, when it got the token */
+
+    uint32_t last_section; /* replay's, for the order of service */
+    int64_t highest_served;
+};
+
+/* Records that never move, numbered by a pair. */
+typedef struct Pool {
+    PairMap index;
+    GPtrArray *blocks;
+} Pool;
+
+typedef struct World {
+    uint32_t processes, locks;
+    const uint32_t *rank; /* by process: its place in the order of names */
+    bool high_first;      /* of two equal stamps, the higher name goes first */
+    bool forwards;        /* a request message may be sent on another's behalf */
+    bool entries_logged;
+    Pool groups, nodes, links;
+    GArray *passed_over; /* PassedOver */
+    PairMap pairs_seen;  /* Lamport: pairs of requests, in the order that some logged queue had them */
+    GArray *pair_lines;
+} World;
+
+/* One thing that one process does. */
+typedef struct Step {
+    uint8_t kind;    /* EventKind */
+    uint8_t message; /* MessageKind */
+    bool broadcast;
+    uint32_t event;
+    Node *node;
+    Link *link; /* NULL for a broadcast, and where the peer is not known */
+    int64_t stamp;
+    uint32_t origin;
+    uint32_t cause;   /* a receive's send */
+    uint32_t request; /* for the receipt of a request, its sender's `request`, if that is still its latest */
+    List queue;
+} Step;
+
+World *world_new(uint32_t processes, uint32_t locks, const uint32_t *rank);
+void world_free(World *world);
+
+enum {
+    POOL_BLOCK = 64
+};
+
+static inline void *pool_at(const Pool *pool, uint32_t id, size_t size)
+{
+    return (char *)g_ptr_array_index(pool->blocks, id / POOL_BLOCK) + id % POOL_BLOCK * size;
+}
+
+Node *world_add_node(World *world, uint32_t process, uint32_t lock);
+Link *world_add_link(World *world, Node *node, uint32_t peer);
+
+/* These two make the record if there is none. */
+static inline Node *world_node(World *world, uint32_t process, uint32_t lock)
+{
+    uint32_t count = world->nodes.index.count;
+    uint32_t id = pair_map_add(&world->nodes.index, lock, process);
+    return id < count ? pool_at(&world->nodes, id, sizeof(Node)) : world_add_node(world, process, lock);
+}
+
+static inline Link *world_link(World *world, Node *node, uint32_t peer)
+{
+    uint32_t count = world->links.index.count;
+    uint32_t id = pair_map_add(&world->links.index, node->id, peer);
+    return id < count ? pool_at(&world->links, id, sizeof(Link)) : world_add_link(world, node, peer);
+}
+
+/* These return NULL instead. */
+Group *world_find_group(const World *world, uint32_t lock);
+Node *world_find_node(const World *world, uint32_t process, uint32_t lock);
+Link *world_find_link(const World *world, const Node *node, uint32_t peer);
+
+/* Whether the request (stamp, node) comes before (other_stamp, other). False if either stamp is unknown. */
+static inline bool precedes(const World *world, int64_t stamp, const Node *node, int64_t other_stamp, const Node *other)
+{
+    if (stamp == NO_VALUE || other_stamp == NO_VALUE || node == other)
+        return false;
+    if (stamp != other_stamp)
+        return stamp < other_stamp;
+    return (world->rank[node->process] < world->rank[other->process]) != world->high_first;
+}
+
+/* Puts the link last in the node's queue, even if it is in it already. */
+void queue_push(Node *node, Link *link);
+void queue_remove(Node *node, Link *link);
+
+static inline Step step_of(Node *node, EventKind kind, MessageKind message, Link *link)
+{
+    return (Step){.kind = kind,
+                  .message = message,
+                  .event = NONE,
+                  .node = node,
+                  .link = link,
+                  .stamp = NO_VALUE,
+                  .origin = NONE,
+                  .cause = NONE,
+                  .request = NONE};
+}
+
+static inline bool step_sends(const Step *step, MessageKind message)
+{
+    return step->kind == EVENT_SEND && step->message == message;
+}
+
+static inline bool step_receives(const Step *step, MessageKind message)
+{
+    return step->kind == EVENT_RECEIVE && step->message == message;
+}
+
+/* Whether the node has asked the link's peer, or with no link everyone, in this round. */
+static inline bool has_asked(const Node *node, const Link *link)
+{
+    return node->round && (node->broadcast_round == node->round || (link && link->asked_round == node->round));
+}
+
+/* Whether it waits and has begun to ask. A `request` line may be printed before the request takes effect. */
+static inline bool is_asking(const Node *node)
+{
+    return node->phase == PHASE_WAITING && (node->asked_line != NONE || !(node->group->sent & KIND(REQUEST)));
+}
+
+/* Whether this request message begins a request that no line has announced. */
+bool opens_round(const World *world, const Step *send);
+
+/* The bookkeeping that every algorithm needs: phases, rounds, and who asked whom. */
+void state_apply(World *world, const Step *step);

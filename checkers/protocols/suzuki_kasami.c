@@ -1,0 +1,143 @@
+/* Suzuki and Kasami, 1985; also Ricart and Agrawala's token algorithm. Without the token, broadcast a numbered request.
+ * Enter only with the token, and when not inside send it to an unserved requester: the next in a scan, or the head of a
+ * queue that travels with it.
+ *
+ * Any choice of requester is allowed. Both of those serve a request within N choices by holders that know of it, so
+ * longer streaks are recorded for the starvation check. */
+#include "checkers/protocols/common.h"
+#include "checkers/replay.h"
+
+static void report_streak(World *world, Node *waiter)
+{
+    Streak *streak = &waiter->streak;
+    if (streak->times <= MAX(world->processes, waiter->group->members))
+        return;
+    if (!streak->report)
+        streak->report = g_array_set_size(world->passed_over, world->passed_over->len + 1)->len;
+    g_array_index(world->passed_over, PassedOver, streak->report - 1) =
+        (PassedOver){waiter->request, streak->times, streak->first_line, streak->last_line};
+}
+
+/* Charges the holder's choices to the requests that it knew of: its re-entries, and a hand-over to `next`, if any.
+ * Doing so once a tenure keeps a re-entry, which costs no messages, from costing N. */
+static void charge_tenure(World *world, Node *holder, const Node *next, uint32_t line)
+{
+    const Group *group = holder->group;
+    for (Link *link = holder->head, *later; link; link = later) {
+        later = link->later;
+        if (!is_unserved(link)) {
+            queue_remove(holder, link);
+            continue;
+        }
+        Streak *streak = &link->peer->streak;
+        bool knew_throughout = link->reentries <= group->tenure_reentries;
+        uint32_t reentries = holder->reentries - MAX(link->reentries, group->tenure_reentries);
+        uint32_t times = reentries + (next && next != link->peer);
+        uint32_t last = next && next != link->peer ? line : holder->reentry_line;
+        if (!streak->times || streak->tenure + 1 != group->tenure || !knew_throughout) {
+            streak->times = 0;
+            streak->first_line = last;
+        }
+        streak->tenure = group->tenure;
+        streak->times += times;
+        streak->last_line = last;
+        if (times)
+            report_streak(world, link->peer);
+    }
+}
+
+static void apply(World *world, const Step *step)
+{
+    Node *node = step->node;
+    Group *group = node->group;
+    if (step_receives(step, MESSAGE_REQUEST) && step->link && step->link->peer != node) {
+        step->link->reentries = node->reentries;
+        queue_push(node, step->link);
+    } else if (step->kind == EVENT_REQUEST || step_sends(step, MESSAGE_REQUEST)) {
+        if (node->request == step->event)
+            node->streak = (Streak){.breaks = group->breaks};
+    } else if (step->kind == EVENT_ENTER) {
+        bool reenters = node->tokens && node->token_used;
+        node->reentries += reenters;
+        node->reentry_line = step->event;
+        node->token_used = true;
+    } else if (step_sends(step, MESSAGE_TOKEN) && step->link) {
+        if (group->token_at == node)
+            charge_tenure(world, node, step->link->peer, step->event);
+        step->link->peer->streak.served = true;
+    } else if (step_receives(step, MESSAGE_TOKEN)) {
+        group->breaks += step->cause == NONE || step->cause != group->token_line;
+        group->tenure++;
+        node->token_used = false;
+        group->tenure_reentries = node->reentries;
+    }
+    token_apply(step);
+}
+
+static void finish(World *world, Group *group)
+{
+    Node *holder = group->token_at;
+    if (holder && !group->token_in_flight)
+        charge_tenure(world, holder, NULL, NONE);
+}
+
+static bool forbids(const World *world G_GNUC_UNUSED, const Step *step, Breach *breach)
+{
+    return forbids_token_use(step, breach) || forbids_unasked_token(step, breach);
+}
+
+static Link *next_in_scan(const World *world, const Node *node)
+{
+    Link *next = NULL;
+    uint32_t nearest = NONE;
+    for (Link *link = node->head; link; link = link->later) {
+        uint32_t distance =
+            (world->rank[link->peer->process] + world->processes - world->rank[node->process]) % world->processes;
+        if (distance < nearest && is_unserved(link)) {
+            nearest = distance;
+            next = link;
+        }
+    }
+    return next;
+}
+
+static void owed(const World *world, Node *node, Link *heard G_GNUC_UNUSED, GArray *steps)
+{
+    if (node->phase == PHASE_WAITING && node->tokens) {
+        owe_entry(steps, node);
+    } else if (node->phase == PHASE_WAITING && !is_asking(node)) {
+        owe_message(steps, node, MESSAGE_REQUEST, NULL);
+    } else if (node->phase != PHASE_INSIDE && node->tokens) {
+        Link *next = next_in_scan(world, node);
+        if (next)
+            owe_message(steps, node, MESSAGE_TOKEN, next);
+    }
+}
+
+static void list_queue(const World *world G_GNUC_UNUSED, const Node *node, GArray *processes)
+{
+    for (const Link *link = node->head; link; link = link->later)
+        if (is_unserved(link))
+            g_array_append_val(processes, link->peer->process);
+}
+
+/* Between two processes, only numbers or broadcasts tell it from the tree algorithms. */
+static bool fits(const Shape *shape)
+{
+    return shape->asks_everyone && !shape->has_origins &&
+           (shape->members > 2 || shape->has_stamps || shape->has_broadcasts);
+}
+
+const Protocol protocol_suzuki_kasami = {
+    .algorithm = ALGORITHM_SUZUKI_KASAMI,
+    .needs = KIND(REQUEST) | KIND(TOKEN),
+    .messages = {"up to N", .per_n = 1},
+    .messages_with_self = {"up to N+1", .per_n = 1, .constant = 1},
+    .delay = {"up to 2", .constant = 2},
+    .fits = fits,
+    .apply = apply,
+    .forbids = forbids,
+    .owed = owed,
+    .list_queue = list_queue,
+    .finish = finish,
+};

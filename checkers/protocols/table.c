@@ -1,0 +1,13 @@
+#include "checkers/protocols/protocol.h"
+
+const Protocol *const protocols[ALGORITHMS] = {
+    [ALGORITHM_LAMPORT] = &protocol_lamport,
+    [ALGORITHM_RICART_AGRAWALA] = &protocol_ricart_agrawala,
+    [ALGORITHM_ROUCAIROL_CARVALHO] = &protocol_roucairol_carvalho,
+    [ALGORITHM_COORDINATOR] = &protocol_coordinator,
+    [ALGORITHM_SUZUKI_KASAMI] = &protocol_suzuki_kasami,
+    [ALGORITHM_NEILSEN_MIZUNO] = &protocol_neilsen_mizuno,
+    [ALGORITHM_TOKEN_RING] = &protocol_token_ring,
+    [ALGORITHM_RAYMOND] = &protocol_raymond,
+    [ALGORITHM_MAEKAWA] = &protocol_maekawa,
+};

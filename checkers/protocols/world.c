@@ -1,0 +1,146 @@
+/* Where the records of state.h are kept. */
+#include "checkers/protocols/state.h"
+#include "checkers/replay.h"
+
+static void pool_init(Pool *pool, uint64_t rows, uint64_t columns)
+{
+    pair_map_init(&pool->index, MAX(rows, 1), MAX(columns, 1));
+    pool->blocks = g_ptr_array_new_with_free_func(g_free);
+}
+
+static void pool_clear(Pool *pool)
+{
+    pair_map_clear(&pool->index);
+    g_ptr_array_unref(pool->blocks);
+}
+
+/* Room for the pair that was just added to the index. */
+static void *pool_grow(Pool *pool, size_t size)
+{
+    uint32_t id = pool->index.count - 1;
+    if (id % POOL_BLOCK == 0)
+        g_ptr_array_add(pool->blocks, g_malloc_n(POOL_BLOCK, size));
+    return pool_at(pool, id, size);
+}
+
+static void *pool_find(const Pool *pool, uint64_t row, uint64_t column, size_t size)
+{
+    uint32_t id = pair_map_find(&pool->index, row, column);
+    return id == NONE ? NULL : pool_at(pool, id, size);
+}
+
+World *world_new(uint32_t processes, uint32_t locks, const uint32_t *rank)
+{
+    World *world = g_new0(World, 1);
+    world->processes = processes;
+    world->locks = locks;
+    world->rank = rank;
+    pool_init(&world->groups, locks, 1);
+    pool_init(&world->nodes, locks, processes);
+    pool_init(&world->links, MIN((uint64_t)locks * processes, NONE), processes);
+    world->passed_over = g_array_new(false, false, sizeof(PassedOver));
+    pair_map_init(&world->pairs_seen, NONE, NONE);
+    world->pair_lines = g_array_new(false, false, sizeof(uint32_t));
+    return world;
+}
+
+void world_free(World *world)
+{
+    pool_clear(&world->groups);
+    pool_clear(&world->nodes);
+    pool_clear(&world->links);
+    g_array_unref(world->passed_over);
+    pair_map_clear(&world->pairs_seen);
+    g_array_unref(world->pair_lines);
+    g_free(world);
+}
+
+static Group *world_group(World *world, uint32_t lock)
+{
+    Group *group = world_find_group(world, lock);
+    if (group)
+        return group;
+    pair_map_add(&world->groups.index, lock, 0);
+    group = pool_grow(&world->groups, sizeof(Group));
+    *group = (Group){
+        .lock = lock, .first_holder_line = NONE, .token_line = NONE, .last_section = NONE, .highest_served = NO_VALUE};
+    return group;
+}
+
+Node *world_add_node(World *world, uint32_t process, uint32_t lock)
+{
+    Group *group = world_group(world, lock);
+    Node *node = pool_grow(&world->nodes, sizeof(Node));
+    *node = (Node){.group = group,
+                   .sibling = group->nodes,
+                   .id = world->nodes.index.count - 1,
+                   .process = process,
+                   .term = 1,
+                   .stamp = NO_VALUE,
+                   .request = NONE,
+                   .asked_line = NONE,
+                   .enter_line = NONE,
+                   .section = NONE,
+                   .release_line = NONE,
+                   .grant_line = NONE,
+                   .token_line = NONE,
+                   .toward_line = NONE,
+                   .token_asked_line = NONE,
+                   .successor_line = NONE,
+                   .relays = NONE,
+                   .relay_for = NONE,
+                   .reentry_line = NONE};
+    group->nodes = node;
+    return node;
+}
+
+Link *world_add_link(World *world, Node *node, uint32_t peer)
+{
+    Link *link = pool_grow(&world->links, sizeof(Link));
+    *link = (Link){.peer = world_node(world, peer, node->group->lock),
+                   .sibling = node->links,
+                   .stamp = NO_VALUE,
+                   .request_line = NONE,
+                   .request = NONE,
+                   .asked_line = NONE,
+                   .given_line = NONE,
+                   .lamport = {.heard = NO_VALUE, .released = NO_VALUE}};
+    node->links = link;
+    return link;
+}
+
+Group *world_find_group(const World *world, uint32_t lock)
+{
+    return pool_find(&world->groups, lock, 0, sizeof(Group));
+}
+
+Node *world_find_node(const World *world, uint32_t process, uint32_t lock)
+{
+    return pool_find(&world->nodes, lock, process, sizeof(Node));
+}
+
+Link *world_find_link(const World *world, const Node *node, uint32_t peer)
+{
+    return pool_find(&world->links, node->id, peer, sizeof(Link));
+}
+
+void queue_remove(Node *node, Link *link)
+{
+    if (!link->queued)
+        return;
+    *(link->earlier ? &link->earlier->later : &node->head) = link->later;
+    *(link->later ? &link->later->earlier : &node->tail) = link->earlier;
+    link->queued = false;
+    node->queue_length--;
+}
+
+void queue_push(Node *node, Link *link)
+{
+    queue_remove(node, link);
+    link->earlier = node->tail;
+    link->later = NULL;
+    *(node->tail ? &node->tail->later : &node->head) = link;
+    node->tail = link;
+    link->queued = true;
+    node->queue_length++;
+}

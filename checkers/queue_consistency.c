@@ -1,0 +1,89 @@
+/* queue-consistency: requests are served in the algorithm's order, and logged queues agree with the messages. */
+#include "checkers/fairness.h"
+#include "checkers/replay/result.h"
+
+static const Code codes[] = {
+    {"QC001", "Requests were served out of order",
+     "A request was served before one that the algorithm puts ahead of it: by (stamp, process), by arrival at a "
+     "coordinator or a tree node, or by its place in the ring.",
+     "A stack, a set or a map where a queue is needed; a queue kept in order of arrival where stamps decide; a Lamport "
+     "clock that ignores the stamps it receives.",
+     "Keep the requests in one ordered structure, and always serve its head."},
+    {"QC002", "A logged queue does not match the messages",
+     "A `queue` line differs from the queue rebuilt from the requests and releases that the same process logged.",
+     "A release that removes the head instead of its sender's request; a comparison that ignores ties; two threads "
+     "changing the queue at once.",
+     "Remove requests by their owner, and change and print the queue under one mutex."},
+    {"QC003", "Two processes order the same requests differently",
+     "Two logged queues hold the same two requests in opposite orders.",
+     "Queues kept in order of arrival; no tie-break between equal stamps.", "Order every queue by (stamp, process)."},
+    REQUEST_ORDER_CODE,
+    {0},
+};
+
+static const char *const service_texts[] = {
+    [SERVICE_BY_STAMP] = "in (stamp, process) order",
+    [SERVICE_BY_ARRIVAL] = "in order of arrival",
+    [SERVICE_BY_RING] = "in the ring's order",
+};
+
+/* Skips the check, and returns true, if the algorithm or the log gives no order to hold the run to. */
+static bool skips(const Replay *replay, CheckResult *result)
+{
+    if (replay->hearing && (replay->hearing->player.stamped || replay->hearing->player.compared))
+        return false;
+    if (replay_skips(replay, result))
+        return true;
+    const Protocol *protocol = replay->protocol;
+    if (protocol->service == SERVICE_ANY)
+        result_skip(result, "%s promises no order of service; --fair asks for the order of requests",
+                    algorithm_names[protocol->algorithm]);
+    else if (protocol->service == SERVICE_BY_STAMP)
+        result_skip(result, "no request that was served has a stamp");
+    else if (!replay->shape.sent || (protocol->service == SERVICE_BY_ARRIVAL && !replay->shape.received))
+        result_skip(result, "no line shows a message being %s", replay->shape.sent ? "received" : "sent");
+    return result->verdict == VERDICT_SKIPPED;
+}
+
+static void check_algorithm_order(const Replay *replay, CheckResult *result)
+{
+    if (skips(replay, result))
+        return;
+    replay_report(replay, codes, result);
+    if (result->count > result->by_severity[SEVERITY_NOTE])
+        return;
+    const Player *player = &replay->hearing->player;
+    const char *order = service_texts[replay->protocol->service];
+    if (!player->compared)
+        result_summary(result, "requests were served %s", order);
+    else if (replay->protocol->service == SERVICE_BY_STAMP && !player->stamped)
+        result_summary(result, "the logged queues agree with the messages and with each other");
+    else
+        result_summary(result, "requests were served %s, and %u logged %s with the messages", order, player->compared,
+                       plural(player->compared, "queue agrees", "queues agree"));
+}
+
+static void check(const Run *run, CheckResult *result)
+{
+    check_algorithm_order(run->replay, result);
+    if (!run->options->fair)
+        return;
+    bool skipped = result->verdict == VERDICT_SKIPPED;
+    if (!check_request_order(run, result)) {
+        if (skipped)
+            result_skip(result, "--fair needs request lines, and no entry has one");
+    } else if (result->count > result->by_severity[SEVERITY_NOTE]) {
+        result->verdict = VERDICT_PASS; /* its findings settle it */
+        g_clear_pointer(&result->summary, g_free);
+    } else if (skipped) {
+        result->verdict = VERDICT_PASS;
+        result_summary(result, "requests were served in the order in which they were made");
+    }
+}
+
+const Checker checker_queue_consistency = {
+    .name = "queue-consistency",
+    .description = "Requests are served in the algorithm's order, and logged queues agree with the messages",
+    .codes = codes,
+    .check = check,
+};

@@ -1,0 +1,150 @@
+/* Chooses the algorithm to hold a run against. */
+#include "checkers/replay/result.h"
+#include "checkers/replay/shape.h"
+
+/* Where two algorithms could both describe a run, the stricter comes first. */
+static const Algorithm guesses[] = {
+    ALGORITHM_RICART_AGRAWALA, ALGORITHM_ROUCAIROL_CARVALHO, ALGORITHM_LAMPORT,        ALGORITHM_COORDINATOR,
+    ALGORITHM_MAEKAWA,         ALGORITHM_TOKEN_RING,         ALGORITHM_NEILSEN_MIZUNO, ALGORITHM_SUZUKI_KASAMI,
+    ALGORITHM_RAYMOND,
+};
+
+static bool has_shared_sections(const Order *order)
+{
+    for (uint32_t i = 0; i < order->sections.count; i++)
+        if (order->sections.items[i].flags & SECTION_SHARED)
+            return true;
+    return false;
+}
+
+static bool could_be(const Shape *shape, const Protocol *protocol)
+{
+    Kinds seen = shape->sent | shape->received;
+    return (seen & protocol->needs) == protocol->needs && !(seen & ~(protocol->needs | protocol->may_use)) &&
+           (!protocol->fits || protocol->fits(shape));
+}
+
+static char *name_nearest(const Hearing *nearest)
+{
+    const Charge *charge = &g_array_index(nearest->charges, Charge, 0);
+    while (charge_severity(charge) == SEVERITY_NOTE)
+        charge++;
+    const char *name = algorithm_names[nearest->player.protocol->algorithm];
+    g_autofree char *did = breach_text(nearest->player.order->trace, &charge->breach, charge->breach.rule->did);
+    return g_strdup_printf("the run obeys no known algorithm; the nearest is %s, but %s. Give --algorithm %s to "
+                           "check it as that",
+                           name, did, name);
+}
+
+/* A laxer algorithm notices the same fault a little later, so it is nearer only if it lasts much longer. */
+static bool is_nearer(const Hearing *hearing, const Hearing *nearest)
+{
+    return !nearest || hearing->reached / 2 > nearest->reached;
+}
+
+static void recognise(Replay *replay)
+{
+    Hearing *nearest = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(guesses) && !replay->hearing; i++) {
+        const Protocol *protocol = protocols[guesses[i]];
+        if (!could_be(&replay->shape, protocol))
+            continue;
+        Hearing *hearing = hearing_new(replay->order, protocol, &replay->shape, true);
+        if (hearing->obeyed) {
+            replay->hearing = hearing;
+            replay->protocol = protocol;
+        } else if (is_nearer(hearing, nearest)) {
+            hearing_free(nearest);
+            nearest = hearing;
+        } else {
+            hearing_free(hearing);
+        }
+    }
+    if (!replay->hearing)
+        replay->why_not =
+            nearest ? name_nearest(nearest) : g_strdup("the log's messages fit no known algorithm; give --algorithm");
+    hearing_free(nearest);
+}
+
+static void hold_hearing(Replay *replay)
+{
+    const Shape *shape = &replay->shape;
+    const Protocol *protocol = replay->protocol;
+    /* Stamps alone show the order of service. */
+    bool has_work = shape->sent || shape->received ||
+                    (protocol && protocol->service == SERVICE_BY_STAMP && replay->order->trace->stamp);
+    if (!has_work)
+        replay->why_not = g_strdup("the log has no request, reply, release or token messages");
+    else if (has_shared_sections(replay->order))
+        replay->why_not = g_strdup("the run has shared sections, which none of the algorithms knows");
+    else if (protocol)
+        replay->hearing = hearing_new(replay->order, protocol, shape, false);
+    else if (!shape->sent || !shape->received)
+        replay->why_not = g_strdup_printf("no algorithm can be recognised without %s lines; give --algorithm",
+                                          shape->sent ? "receive" : "send");
+    else
+        recognise(replay);
+}
+
+/* Holders rightly pass over a process that has gone away. */
+static void keep_passed_over(Replay *replay)
+{
+    const Hearing *hearing = replay->hearing;
+    const GArray *found = hearing->player.world->passed_over;
+    for (guint i = 0; i < found->len; i++) {
+        const PassedOver *passed = &g_array_index(found, PassedOver, i);
+        uint32_t process = replay->order->trace->process[passed->request];
+        if (!hearing->upsets.down_at || hearing->upsets.down_at[process] > order_position(replay->order, passed->last))
+            g_array_append_val(replay->passed_over, *passed);
+    }
+    g_array_sort_with_data(replay->passed_over, order_compare, (void *)replay->order);
+}
+
+Replay *replay_new(const Order *order)
+{
+    Replay *replay = g_new(Replay, 1);
+    *replay = (Replay){.order = order,
+                       .shape = shape_of(order),
+                       .protocol = protocols[order->options->algorithm],
+                       .deadlocks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+                       .passed_over = g_array_new(false, false, sizeof(PassedOver))};
+    hold_hearing(replay);
+    if (replay->hearing) {
+        find_deadlocks(replay->hearing, replay->deadlocks);
+        keep_passed_over(replay);
+    }
+    return replay;
+}
+
+void replay_free(Replay *replay)
+{
+    if (!replay)
+        return;
+    hearing_free(replay->hearing);
+    g_free(replay->why_not);
+    g_ptr_array_unref(replay->deadlocks);
+    g_array_unref(replay->passed_over);
+    g_free(replay);
+}
+
+Algorithm replay_algorithm(const Replay *replay)
+{
+    return replay->protocol ? replay->protocol->algorithm : ALGORITHM_NONE;
+}
+
+const GPtrArray *replay_deadlocks(const Replay *replay)
+{
+    return replay->deadlocks;
+}
+
+const GArray *replay_passed_over(const Replay *replay)
+{
+    return replay->passed_over;
+}
+
+bool replay_bounds(const Replay *replay, Bounds *bounds)
+{
+    if (replay->protocol)
+        *bounds = bounds_of(replay->order, &replay->shape, replay->protocol);
+    return replay->protocol;
+}

@@ -1,0 +1,108 @@
+#include "checkers/replay/excuses.h"
+
+static uint32_t *positions_new(uint32_t count, int fill)
+{
+    return memset(g_new(uint32_t, count), fill, count * sizeof(uint32_t));
+}
+
+Upsets upsets_find(const Order *order)
+{
+    const Trace *trace = order->trace;
+    const uint32_t *counts = trace->kind_count;
+    Upsets upsets = {.first_down = NONE};
+    if (!(counts[EVENT_START] || counts[EVENT_STOP] || counts[EVENT_CRASH] || counts[EVENT_ABORT] ||
+          counts[EVENT_LOSE]))
+        return upsets;
+    upsets.down_at = positions_new(trace->processes.count, 0xff);
+    upsets.quit_at = positions_new(trace->processes.count, 0xff);
+    upsets.started_at = positions_new(trace->processes.count, 0);
+    /* A crash is logged some time after it happened, which may have been straight after the line before. */
+    g_autofree uint32_t *quiet_from = positions_new(trace->processes.count, 0);
+    for (uint32_t position = 0; position < trace->count; position++) {
+        uint32_t event = order_event(order, position), process = trace->process[event];
+        uint8_t kind = trace->kind[event];
+        if (kind == EVENT_START && !quiet_from[process]) {
+            upsets.started_at[process] = position;
+        } else if (kind == EVENT_START || kind == EVENT_CRASH) {
+            upsets.down_at[process] = MIN(upsets.down_at[process], quiet_from[process]);
+            upsets.quit_at[process] = MIN(upsets.quit_at[process], quiet_from[process]);
+            upsets.first_down = MIN(upsets.first_down, quiet_from[process]);
+        } else if (kind == EVENT_ABORT || kind == EVENT_LOSE || kind == EVENT_STOP) {
+            upsets.quit_at[process] = MIN(upsets.quit_at[process], kind == EVENT_STOP ? position : quiet_from[process]);
+        }
+        quiet_from[process] = position + 1;
+    }
+    return upsets;
+}
+
+void upsets_clear(Upsets *upsets)
+{
+    g_free(upsets->down_at);
+    g_free(upsets->quit_at);
+    g_free(upsets->started_at);
+}
+
+Kinds unseen_kinds(const Player *player, const Breach *breach)
+{
+    const Rule *rule = breach->rule;
+    const Node *node = breach->node;
+    const Group *group = node->group;
+    Kinds needs = player->protocol->needs, received = rule->from_peer | rule->from_anyone;
+    Kinds sent = rule->to_peer | rule->to_anyone;
+    Kinds unlogged = ~group->received & (needs | group->sent);
+    unlogged |= needs & node->addressed & ~node->received;
+    /* Who sent a token never matters. */
+    Kinds unnamed = rule->assumes & ASSUMES_COUNT_ONLY ? 0 : node->anonymous & ~KIND(TOKEN);
+    return (received & (unlogged | unnamed)) | (sent & ~group->sent);
+}
+
+static bool has_leases(const Order *order)
+{
+    return order->trace->lease || order->trace->until || order->options->lease != NO_VALUE;
+}
+
+static Doubt doubt_upsets(const Order *order, const Upsets *upsets, const Breach *breach)
+{
+    bool needs_peer = breach->rule->assumes & ASSUMES_PEER_UP;
+    if (needs_peer && has_leases(order))
+        return DOUBT_UPSET;
+    if (!upsets->down_at)
+        return DOUBT_NONE;
+    uint32_t position = order_position(order, breach->event);
+    if (upsets->down_at[breach->node->process] <= position)
+        return DOUBT_UPSET;
+    if (breach->peer) {
+        uint32_t since = breach->node->request == NONE ? position : order_position(order, breach->node->request);
+        if (upsets->quit_at[breach->peer->process] <= position ||
+            (needs_peer && upsets->started_at[breach->peer->process] > since))
+            return DOUBT_UPSET;
+    }
+    return upsets->first_down <= position ? DOUBT_RECOVERY : DOUBT_NONE;
+}
+
+static bool was_never_received(const Player *player, const Breach *breach)
+{
+    const Order *order = player->order;
+    Kinds kind = channel_kinds(order_channel_of(order, breach->event));
+    return (breach->node->group->received & kind) && order->partner[breach->event] == NONE &&
+           !(breach->peer && (breach->peer->anonymous & kind || !order->talks[breach->peer->process]));
+}
+
+Doubt excuse(const Player *player, const Upsets *upsets, const Breach *breach, Doubt section_doubt)
+{
+    const Order *order = player->order;
+    unsigned assumes = breach->rule->assumes;
+    bool entries_logged = player->world->entries_logged;
+    if (section_doubt == DOUBT_UNSEEN || unseen_kinds(player, breach) ||
+        (assumes & ASSUMES_NO_ENTRY && !entries_logged) ||
+        (assumes & ASSUMES_SAME_ROUND && !entries_logged && !breach->node->received) ||
+        (assumes & ASSUMES_DELIVERY && was_never_received(player, breach)))
+        return DOUBT_UNSEEN;
+    bool plain = assumes & ASSUMES_INSIDE && section_doubt == DOUBT_NONE;
+    Doubt doubt = plain ? DOUBT_NONE : doubt_upsets(order, upsets, breach);
+    if (doubt == DOUBT_NONE)
+        doubt = section_doubt;
+    if (doubt == DOUBT_NONE && (order->marks[breach->event] & MARK_MOVED || order->broken))
+        doubt = DOUBT_LATE_SEND;
+    return doubt;
+}

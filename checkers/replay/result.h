@@ -1,0 +1,30 @@
+/* What replay keeps, and how the three checks that rest on it report from it. */
+#pragma once
+
+#include "checkers/replay.h"
+#include "checkers/replay/hearing.h"
+
+struct Replay {
+    const Order *order;
+    Shape shape;
+    const Protocol *protocol; /* given or recognised; or NULL */
+    Hearing *hearing;         /* of that protocol; NULL if the log cannot be held against it */
+    char *why_not;            /* with no hearing */
+    GPtrArray *deadlocks;
+    GArray *passed_over;
+};
+
+/* wording.c */
+
+/* A rule's text with the breach's names and numbers in it. The caller frees it. */
+char *breach_text(const Trace *trace, const Breach *breach, const char *template);
+/* "request or reply"; the caller frees it. */
+char *kinds_text(Kinds kinds);
+/* Skips the check, and returns true, if the log has none of an algorithm's messages to judge. */
+bool replay_skips(const Replay *replay, CheckResult *result);
+/* Adds a finding for each charge whose code is one of these. */
+void replay_report(const Replay *replay, const Code *codes, CheckResult *result);
+
+/* waits.c */
+
+void find_deadlocks(const Hearing *hearing, GPtrArray *deadlocks);

@@ -1,0 +1,197 @@
+/* What the state at the end of the log says about the requests that are still open. */
+#include "checkers/replay/gaps.h"
+#include "checkers/replay/result.h"
+
+enum {
+    DEBTS_SHOWN = 3
+};
+
+static const char *name_of(const Player *player, const Node *node)
+{
+    return names_get(&player->order->trace->processes, node->process);
+}
+
+/* Why the algorithm does not let the waiter in. False if it does, or if the log does not have the lines to tell. */
+static bool find_obstacle(const Player *player, Node *waiter, Breach *breach)
+{
+    Step entry = step_of(waiter, EVENT_ENTER, MESSAGE_OTHER, NULL);
+    entry.event = waiter->request;
+    return waiter->phase == PHASE_WAITING && player->protocol->forbids(player->world, &entry, breach) && breach->peer &&
+           !unseen_kinds(player, breach) && breach->rule->from_peer;
+}
+
+/* The process that must be served before `holder` lets the waiter have what it lacks; or NULL. */
+static Node *blocker_at(const Player *player, const Node *holder, const Node *waiter)
+{
+    const Link *link = world_find_link(player->world, holder, waiter->process);
+    if (!link || !link->queued || !link->replies_owed)
+        return NULL;
+    if (holder->grantee)
+        return holder->grantee->peer;
+    return player->protocol->needs & KIND(RELEASE) ? NULL : (Node *)holder;
+}
+
+static bool explain_token(const Player *player, const Group *group, Finding *finding)
+{
+    if (group->token_line == NONE)
+        return false;
+    const char *last = trace_process_name(player->order->trace, group->token_line);
+    if (!group->token_in_flight)
+        finding_explain(finding, "The token was last seen at %s, which never logged passing it on.", last);
+    else if (group->received & KIND(TOKEN))
+        finding_explain(finding,
+                        "The token was lost, or was still on its way: %s sent it to %s, which never logged "
+                        "receiving it.",
+                        last, group->token_at ? name_of(player, group->token_at) : "another process");
+    else
+        finding_explain(finding, "The token was last seen when %s sent it.", last);
+    finding_cite(finding, group->token_line);
+    return true;
+}
+
+static void explain_reply(const Player *player, const Node *waiter, const Node *peer, Finding *finding)
+{
+    const char *who = name_of(player, waiter), *whom = name_of(player, peer);
+    const Link *back = world_find_link(player->world, peer, waiter->process);
+    bool heard = back && back->request_line != NONE && (back->request == waiter->request || back->replies_owed);
+    const Link *link = world_find_link(player->world, waiter, peer->process);
+    if (!has_asked(waiter, link) && waiter->group->sent & KIND(REQUEST)) {
+        finding_explain(finding, "%s needs a reply from %s, and has not asked for it.", who, whom);
+    } else if (!heard) {
+        finding_explain(finding, "%s needs a reply from %s, which never logged receiving the request.", who, whom);
+    } else if (!back->replies_owed) {
+        finding_explain(finding, "%s sent %s its reply, and %s never logged receiving it.", whom, who, who);
+        finding_cite(finding, back->given_line);
+    } else if (peer->grantee) {
+        finding_explain(finding, "%s owes %s a reply, and is waiting for %s to give back the last one.", whom, who,
+                        name_of(player, peer->grantee->peer));
+        finding_cite(finding, peer->grant_line);
+    } else {
+        const char *state = peer->phase == PHASE_INSIDE ? ", and is still inside" : ", and is itself waiting";
+        finding_explain(finding, "%s owes %s a reply%s.", whom, who, peer->phase >= PHASE_WAITING ? state : "");
+    }
+    finding_cite(finding, heard ? back->request_line : NONE);
+}
+
+static bool explain_obstacle(const Player *player, Node *waiter, Finding *finding)
+{
+    Breach breach;
+    if (!find_obstacle(player, waiter, &breach)) {
+        if (!waiter->member || !(waiter->received & KIND(REPLY)) || waiter->anonymous)
+            return false;
+        finding_explain(finding, "By its own lines, %s had all that it needed to enter.", name_of(player, waiter));
+    } else if (breach.rule->from_peer & KIND(REPLY)) {
+        explain_reply(player, waiter, breach.peer, finding);
+    } else {
+        const char *peer = name_of(player, breach.peer);
+        finding_explain(finding, "%s's request is ahead in %s's queue, and no release from %s has removed it.", peer,
+                        name_of(player, waiter), peer);
+        finding_cite(finding, breach.lines[0]);
+    }
+    return true;
+}
+
+/* Lists messages that were due and have no send line. */
+static bool explain_debts(const Player *player, const Group *group, Finding *finding)
+{
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(Step));
+    g_autoptr(GString) text = g_string_new(NULL);
+    unsigned shown = 0;
+    for (Node *node = group->nodes; node && shown < DEBTS_SHOWN; node = node->sibling) {
+        g_array_set_size(steps, 0);
+        if (player->order->talks[node->process])
+            player->protocol->owed(player->world, node, NULL, steps);
+        const Step *step = steps->len ? &g_array_index(steps, Step, 0) : NULL;
+        if (!step || step->kind != EVENT_SEND || !(group->sent & 1U << step->message || step->message > MESSAGE_TOKEN))
+            continue;
+        const char *article = step->message == MESSAGE_TOKEN ? "the" : step->message == MESSAGE_INQUIRE ? "an" : "a";
+        g_string_append_printf(text, "%s%s owed %s %s %s", shown++ ? "; " : "", name_of(player, node),
+                               step->link ? name_of(player, step->link->peer) : "everyone", article,
+                               step->message == MESSAGE_FAILED ? "`failed`" : message_kind_names[step->message]);
+        finding_cite(finding, step->link && step->link->queued ? step->link->request_line : NONE);
+    }
+    if (shown)
+        finding_explain(finding, "Due and never sent: %s.", text->str);
+    return shown;
+}
+
+static bool explain_reordering(const Player *player, const Node *waiter, Finding *finding)
+{
+    for (const Link *link = waiter->links; link && player->protocol->fifo; link = link->sibling) {
+        if (link->request_line != NONE && link->stamp != NO_VALUE && link->stamp < link->lamport.released) {
+            finding_explain(finding, "%s's release overtook its request, which may have stayed in %s's queue for good.",
+                            name_of(player, link->peer), name_of(player, waiter));
+            finding_cite(finding, link->request_line);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool replay_explain_wait(const Replay *replay, uint32_t request, Finding *finding)
+{
+    if (!replay->hearing)
+        return false;
+    const Player *player = &replay->hearing->player;
+    const Trace *trace = replay->order->trace;
+    Node *waiter = world_find_node(player->world, trace->process[request], trace_lock(trace, request));
+    if (!waiter || waiter->phase != PHASE_WAITING)
+        return false;
+    bool known = player->protocol->needs & KIND(TOKEN) ? explain_token(player, waiter->group, finding)
+                                                       : explain_obstacle(player, waiter, finding);
+    known |= explain_reordering(player, waiter, finding);
+    return explain_debts(player, waiter->group, finding) || known;
+}
+
+/* Whom the waiter waits for, if the log shows that only that process's entry can end the wait. In a log that may go
+ * on, only a `defer` line shows it: any other silence may be a message about to be sent. */
+static Node *awaited_by(const Hearing *hearing, Gaps **gaps, Node *waiter)
+{
+    const Player *player = &hearing->player;
+    Breach breach;
+    if (!waiter->member || !find_obstacle(player, waiter, &breach))
+        return NULL;
+    Node *blocker = blocker_at(player, breach.peer, waiter);
+    if (!blocker || blocker->phase != PHASE_WAITING || hearing->upsets.first_down != NONE)
+        return NULL;
+    const Link *held = world_find_link(player->world, breach.peer, waiter->process);
+    if (held->request != waiter->request || (!held->deferred && player->order->options->ending != ENDING_COMPLETE))
+        return NULL;
+    *gaps = *gaps ? *gaps : gaps_new(player);
+    return gaps_rule_out(*gaps, breach.peer, waiter) ? blocker : NULL;
+}
+
+static void find_cycles(const Hearing *hearing, Gaps **gaps, const Group *group, uint32_t *walks, Node **next,
+                        GPtrArray *deadlocks)
+{
+    for (Node *start = group->nodes; start; start = start->sibling) {
+        Node *node = start;
+        for (; node && !walks[node->id]; node = next[node->id]) {
+            walks[node->id] = start->id + 1;
+            next[node->id] = awaited_by(hearing, gaps, node);
+        }
+        if (!node || walks[node->id] != start->id + 1 || next[node->id] == node)
+            continue;
+        GArray *cycle = g_array_new(false, false, sizeof(uint32_t));
+        for (const Node *member = node; !cycle->len || member != node; member = next[member->id])
+            g_array_append_val(cycle, member->request);
+        g_ptr_array_add(deadlocks, cycle);
+    }
+}
+
+void find_deadlocks(const Hearing *hearing, GPtrArray *deadlocks)
+{
+    const Player *player = &hearing->player;
+    const Order *order = player->order;
+    bool could_show = order->options->ending == ENDING_COMPLETE || order->trace->kind_count[EVENT_DEFER];
+    if (!could_show || order->sections.waits->len < 2 || player->protocol->needs & KIND(TOKEN))
+        return;
+    g_autoptr(Gaps) gaps = NULL;
+    g_autofree uint32_t *walks = g_new0(uint32_t, player->world->nodes.index.count);
+    g_autofree Node **next = g_new0(Node *, player->world->nodes.index.count);
+    for (uint32_t lock = 0; lock < player->world->locks; lock++) {
+        const Group *group = world_find_group(player->world, lock);
+        if (group)
+            find_cycles(hearing, &gaps, group, walks, next, deadlocks);
+    }
+}
