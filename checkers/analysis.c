@@ -3,10 +3,6 @@
 #include "checkers/findings.h"
 #include "checkers/replay.h"
 
-#pragma weak replay_new
-#pragma weak replay_free
-#pragma weak replay_algorithm
-
 CheckResult *analysis_add_result(RunAnalysis *run, const char *name)
 {
     CheckResult *result = result_new(name);
@@ -56,9 +52,8 @@ void analysis_settle(Analysis *analysis)
 static void analyse_run(RunAnalysis *run, const Log *log, const Trace *trace)
 {
     Order *order = order_build(trace, log->options);
-    run->run = (Run){log, log->options, trace, order, replay_new ? replay_new(order) : NULL, timing_new(order)};
-    run->algorithm =
-        algorithm_names[replay_algorithm ? (int)replay_algorithm(run->run.replay) : log->options->algorithm];
+    run->run = (Run){log, log->options, trace, order, replay_new(order), timing_new(order)};
+    run->algorithm = algorithm_names[replay_algorithm(run->run.replay)];
     run->results = g_ptr_array_new_with_free_func(result_free);
     for (const Checker *const *checker = checkers; *checker; checker++)
         (*checker)->check(&run->run, analysis_add_result(run, (*checker)->name));
@@ -80,8 +75,7 @@ void analysis_free(Analysis *analysis)
         return;
     for (unsigned i = 0; i < analysis->run_count; i++) {
         g_ptr_array_unref(analysis->runs[i].results);
-        if (replay_free)
-            replay_free(analysis->runs[i].run.replay);
+        replay_free(analysis->runs[i].run.replay);
         timing_free(analysis->runs[i].run.timing);
         order_free(analysis->runs[i].run.order);
     }

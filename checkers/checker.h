@@ -76,7 +76,7 @@ typedef struct Checker {
 } Checker;
 
 /* In the order of the report; ends with NULL. */
-extern const Checker *checkers[];
+extern const Checker *const checkers[];
 /* Ignores case. NULL if there is no such code. */
 const Code *code_find(const char *id);
 
