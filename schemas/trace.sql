@@ -8,42 +8,54 @@ CREATE TABLE settings (name TEXT, value TEXT);
 CREATE TABLE sources (source INTEGER PRIMARY KEY, file TEXT);
 CREATE TABLE runs (run INTEGER PRIMARY KEY, verdict TEXT, algorithm TEXT, first_seq INTEGER, events INTEGER);
 
--- A row for each event, in the logs' order. What the ordering found is kept on the event that it is about, so sections
--- and messages need no rows of their own and share these indexes.
+-- Processes, and the stems of message ids.
+CREATE TABLE names (id INTEGER PRIMARY KEY, name TEXT);
+CREATE TABLE locks (id INTEGER PRIMARY KEY, name TEXT UNIQUE);
+-- What many events have in common.
+CREATE TABLE kinds (
+    id INTEGER PRIMARY KEY,
+    run INTEGER,
+    event TEXT,
+    message TEXT,
+    mode TEXT,
+    maybe INTEGER,
+    doubled INTEGER, -- a second copy of a line
+    opens TEXT       -- 'logged' or 'inferred' if the event opens a section
+);
+
+-- A row for each event, in the logs' order. Each column adds a tenth to the time that it takes to insert, so numbers
+-- share columns in pairs, as high << 32 | low, in which 0 is none. What the ordering found is kept on the event that it
+-- is about, so sections and messages need no rows of their own and share the indexes.
 CREATE TABLE event_rows (
     seq INTEGER PRIMARY KEY,
-    run INTEGER,
-    source INTEGER,
-    line INTEGER,
-    lamport INTEGER,
-    process TEXT,
-    event TEXT,
     time INTEGER,
-    lock TEXT,
-    section INTEGER,     -- on the event that opens a section: 1, or 2 if the section was inferred
-    request_seq INTEGER, -- that section's request
-    exit_seq INTEGER,    -- and its end
-    message TEXT,
-    peer TEXT,
-    partner INTEGER,     -- a receive's send, or a send's first receive
-    text TEXT,
-    -- The columns that most logs leave empty.
-    id TEXT,
+    lock INTEGER,
+    source_kind INTEGER,
+    peer_process INTEGER,
+    lamport_line INTEGER,
+    request_exit INTEGER, -- the seqs of the request and the end of the section that it opens
+    partner INTEGER,      -- the seq of a receive's send, or of a send's first receive
+    stem_number INTEGER,  -- the id: a name, and the number that follows it plus one
     clock INTEGER,
-    stamp INTEGER,
-    vector TEXT,
-    origin TEXT,
-    queue TEXT,
-    shared INTEGER,
+    stamp INTEGER
+);
+-- src/store/save.c adds an index on time and, if there are several locks, one on lock.
+
+-- The fields that most events lack.
+CREATE TABLE event_extras (
+    seq INTEGER PRIMARY KEY,
+    origin INTEGER,
     lease INTEGER,
     until INTEGER,
     fence INTEGER,
     earliest INTEGER,
-    maybe INTEGER,
-    doubled INTEGER      -- a second copy of a line
+    vector TEXT,
+    queue TEXT
 );
-CREATE INDEX events_by_lock ON event_rows (lock) WHERE lock IS NOT NULL;
-CREATE INDEX events_by_time ON event_rows (time) WHERE time IS NOT NULL;
+
+-- The text of the lines of 32 events. The bytes start with 33 places of 9 digits each: where each line starts, counting
+-- from 1, and where the last one ends.
+CREATE TABLE line_blocks (block INTEGER PRIMARY KEY, checksum INTEGER, bytes BLOB);
 
 CREATE TABLE checks (run INTEGER, name TEXT, verdict TEXT, evidence TEXT, summary TEXT, count INTEGER);
 CREATE TABLE finding_rows (
@@ -62,41 +74,65 @@ CREATE TABLE citation_rows (finding INTEGER, seq INTEGER);
 -- the logs. One stream of bytes, in parts; src/store/snapshot.c gives the layout.
 CREATE TABLE snapshot (part INTEGER PRIMARY KEY, checksum INTEGER, bytes BLOB);
 
+CREATE VIEW unpacked_events AS
+SELECT seq, time, locks.name AS lock, clock, stamp, partner,
+       source_kind >> 32 AS source, source_kind & 0xffffffff AS kind,
+       (SELECT name FROM names WHERE id = peer_process >> 32) AS peer,
+       (SELECT name FROM names WHERE id = peer_process & 0xffffffff) AS process,
+       (SELECT name || iif(stem_number & 0xffffffff, (stem_number & 0xffffffff) - 1, '')
+        FROM names WHERE id = stem_number >> 32) AS id,
+       lamport_line >> 32 AS lamport, lamport_line & 0xffffffff AS line,
+       request_exit, nullif(request_exit >> 32, 0) AS request_seq, nullif(request_exit & 0xffffffff, 0) AS exit_seq
+FROM event_rows LEFT JOIN locks ON locks.id = event_rows.lock;
+
 CREATE VIEW events AS
 SELECT run, seq, process, event, time,
        strftime('%Y-%m-%dT%H:%M:%S', time / 1000000000 - (time % 1000000000 < 0), 'unixepoch') ||
            printf('.%09dZ', (time % 1000000000 + 1000000000) % 1000000000) AS utc,
-       earliest, maybe IS NOT NULL AS maybe, lock, message, peer, id, clock, stamp, vector, origin, queue,
-       iif(shared, 'shared', 'exclusive') AS mode, lease, until, fence, lamport,
-       (SELECT file FROM sources WHERE source = e.source) AS file, line, text
-FROM event_rows AS e;
+       (SELECT earliest FROM event_extras WHERE seq = e.seq) AS earliest,
+       maybe, lock, message, peer, e.id, clock, stamp,
+       (SELECT vector FROM event_extras WHERE seq = e.seq) AS vector,
+       (SELECT name FROM event_extras JOIN names ON names.id = origin WHERE seq = e.seq) AS origin,
+       (SELECT queue FROM event_extras WHERE seq = e.seq) AS queue,
+       mode,
+       (SELECT lease FROM event_extras WHERE seq = e.seq) AS lease,
+       (SELECT until FROM event_extras WHERE seq = e.seq) AS until,
+       (SELECT fence FROM event_extras WHERE seq = e.seq) AS fence,
+       lamport, (SELECT file FROM sources WHERE source = e.source) AS file, line,
+       (SELECT CAST(substr(bytes, substr(bytes, (seq - 1) % 32 * 9 + 1, 9),
+                           substr(bytes, (seq - 1) % 32 * 9 + 10, 9) - substr(bytes, (seq - 1) % 32 * 9 + 1, 9)) AS TEXT)
+        FROM line_blocks WHERE block = (seq - 1) / 32) AS text
+FROM unpacked_events AS e JOIN kinds ON kinds.id = kind;
 
 CREATE VIEW sections AS
 SELECT run, lock, process,
        (SELECT time FROM event_rows WHERE seq = e.request_seq) AS requested,
        time AS entered,
        (SELECT time FROM event_rows WHERE seq = e.exit_seq) AS exited,
-       iif(shared, 'shared', 'exclusive') AS mode, section = 2 AS inferred,
-       request_seq, seq AS enter_seq, exit_seq
-FROM event_rows AS e
-WHERE section IS NOT NULL;
+       mode, opens = 'inferred' AS inferred, request_seq, seq AS enter_seq, exit_seq
+FROM unpacked_events AS e JOIN kinds ON kinds.id = kind
+WHERE request_exit IS NOT NULL;
 
 CREATE VIEW messages AS
-SELECT run, lock, message, id,
-       coalesce(peer, (SELECT process FROM event_rows WHERE seq = e.partner)) AS sender, process AS receiver,
-       (SELECT time FROM event_rows WHERE seq = e.partner) AS sent, time AS received,
-       partner AS send_seq, seq AS receive_seq
-FROM event_rows AS e
-WHERE event = 'receive' AND doubled IS NULL
-UNION ALL
-SELECT run, lock, message, id, process, peer, time, NULL, seq, NULL
-FROM event_rows
-WHERE event = 'send' AND partner IS NULL AND doubled IS NULL;
+SELECT run, lock, message, e.id,
+       iif(event = 'send', process, coalesce(peer, (SELECT process FROM unpacked_events WHERE seq = e.partner))) AS sender,
+       iif(event = 'send', peer, process) AS receiver,
+       iif(event = 'send', time, (SELECT time FROM event_rows WHERE seq = e.partner)) AS sent,
+       iif(event = 'send', NULL, time) AS received,
+       iif(event = 'send', seq, partner) AS send_seq,
+       iif(event = 'send', NULL, seq) AS receive_seq
+FROM unpacked_events AS e JOIN kinds ON kinds.id = kind
+WHERE NOT doubled AND (event = 'receive' OR event = 'send' AND partner IS NULL);
 
 CREATE VIEW findings AS
-SELECT f.run, finding, check_name, code, severity, f.message, detail, seq, process, lock, time, file, line
-FROM finding_rows AS f LEFT JOIN events USING (seq);
+SELECT run, finding, check_name, code, severity, message, detail, seq,
+       (SELECT process FROM events WHERE seq = f.seq) AS process,
+       (SELECT lock FROM events WHERE seq = f.seq) AS lock,
+       (SELECT time FROM events WHERE seq = f.seq) AS time,
+       (SELECT file FROM events WHERE seq = f.seq) AS file,
+       (SELECT line FROM events WHERE seq = f.seq) AS line
+FROM finding_rows AS f;
 
 CREATE VIEW citations AS
 SELECT run, finding, seq, process, time, file, line, text
-FROM citation_rows JOIN events USING (seq);
+FROM citation_rows CROSS JOIN events USING (seq);

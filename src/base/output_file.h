@@ -15,13 +15,15 @@ typedef struct OutputGuard {
 
 typedef struct OutputFile {
     FILE *stream; /* write here and do not close it; output_file_commit reports any error */
-    char *draft;  /* where it lies until then */
+    char *draft;  /* or else let a library write to this path, which names the same file */
     char *name;   /* as it was given */
     char *target; /* with links followed; NULL for a device or a pipe, which is written directly */
 } OutputFile;
 
 /* Call it before the work, so that a bad path costs nothing. */
 OutputFile *output_file_open(const char *path, const OutputGuard *guard, GError **error);
+/* Starts sending what is written so far to the disk, so that committing a large file has little to wait for. */
+void output_file_write_back(OutputFile *file);
 /* Puts the file on the disk and in its place. */
 bool output_file_commit(OutputFile *file, GError **error);
 /* Discards what was not committed. */

@@ -19,6 +19,12 @@ bool unichar_is_unsafe(gunichar c)
     }
 }
 
+bool bracket_opens_command(const char *text, const char *at)
+{
+    return *at == '[' &&
+           ((at - text >= 2 && memcmp(at - 2, "##", 2) == 0) || (at - text >= 5 && memcmp(at - 5, "##vso", 5) == 0));
+}
+
 static void append_character(GString *out, gunichar c)
 {
     if (c == '\t')
@@ -33,15 +39,15 @@ static void append_character(GString *out, gunichar c)
 
 void printable_append(GString *out, const char *text)
 {
-    for (;;) {
+    for (const char *start = text;;) {
         const char *plain = text;
-        while (g_ascii_isprint(*text))
+        while (g_ascii_isprint(*text) && (*text != '[' || !bracket_opens_command(start, text)))
             text++;
         g_string_append_len(out, plain, text - plain);
         if (!*text)
             return;
         gunichar c = g_utf8_get_char_validated(text, -1);
-        if (g_unichar_validate(c)) {
+        if (c != '[' && g_unichar_validate(c)) {
             append_character(out, c);
             text = g_utf8_next_char(text);
         } else {

@@ -6,8 +6,11 @@
 /* Whether the character could move a terminal's cursor, break a line, or reorder or hide the text around it. */
 bool unichar_is_unsafe(gunichar c);
 
-/* Appends the text on one line: a tab becomes a space, and unsafe characters and invalid bytes are spelled out, as \n,
- * \x1b or \u202e. */
+/* Whether `at`, within the text, is the bracket of a "##[" or "##vso[", which CI runners obey anywhere in a line. */
+bool bracket_opens_command(const char *text, const char *at);
+
+/* Appends the text on one line: a tab becomes a space, and unsafe characters, such brackets and invalid bytes are
+ * spelled out, as \n, \x1b or \u202e. */
 void printable_append(GString *out, const char *text);
 /* The same as a new string. */
 char *printable(const char *text);

@@ -23,6 +23,8 @@ unsigned command_own_option_count(const Command *command)
 GArray *command_options(const Command *command)
 {
     static const CommandOption help = {"help", NULL, "Show this help", .letter = 'h'};
+    static const CommandOption settings = {"settings", "FILE|none",
+                                           "Take options from this file (default: a locktrace.yaml beside the logs)"};
     GArray *all = g_array_new(FALSE, FALSE, sizeof(CommandOption));
     g_array_append_vals(all, command->options, command_own_option_count(command) - 1);
     g_array_append_val(all, help);
@@ -30,6 +32,8 @@ GArray *command_options(const Command *command)
         CommandOption shared = {spec->name, spec->argument, spec->help, spec->choices ? spec->choices + 1 : NULL};
         g_array_append_val(all, shared);
     }
+    if (command->reads_logs)
+        g_array_append_val(all, settings);
     return all;
 }
 
@@ -69,7 +73,7 @@ static bool set_option(Invocation *invocation, const GArray *known, unsigned ind
 {
     const CommandOption *option = &g_array_index(known, CommandOption, index);
     const char *value = option->argument ? optarg : "true";
-    if (index >= command_own_option_count(invocation->command))
+    if (index >= command_own_option_count(invocation->command) && option_spec(option->name))
         return options_set(invocation->options, option->name, value, error);
     if (option->choices && !g_strv_contains(option->choices, value)) {
         g_autofree char *what = g_strconcat("--", option->name, NULL);
@@ -87,6 +91,12 @@ static unsigned index_of(const GArray *known, int got)
     while (g_array_index(known, CommandOption, index).letter != got)
         index++;
     return index;
+}
+
+/* SQL that opens with "-- a comment" is no option. */
+static bool starts_with_comment(const char *word)
+{
+    return word[2] == ' ' || strchr(word, '\n');
 }
 
 static bool read_words(Invocation *invocation, int argc, char **argv, GError **error)
@@ -107,6 +117,8 @@ static bool read_words(Invocation *invocation, int argc, char **argv, GError **e
     for (int got; (got = getopt_long(argc, argv, letters->str, longs, NULL)) != -1;) {
         if (got == GOT_ARGUMENT)
             arguments[invocation->argument_count++] = optarg;
+        else if (got == GOT_UNKNOWN && !optopt && starts_with_comment(argv[optind - 1]))
+            arguments[invocation->argument_count++] = argv[optind - 1];
         else if (got == GOT_UNKNOWN)
             return unknown_option(known, argv[optind - 1], error);
         else if (got == GOT_NO_VALUE)

@@ -60,6 +60,8 @@ unsigned invocation_choice(const Invocation *invocation, const char *name);
 
 /* Reads LOGS, a list that ends with NULL: files, folders, archives and "-", or one database. */
 Log *invocation_open(Invocation *invocation, const char *const *paths, GError **error);
+/* The options that it would read them with: those given, then those of a settings file. */
+Options *invocation_options_for(const Invocation *invocation, const char *const *paths, GError **error);
 /* Runs the checks, and the SQL rules that the log's options name. */
 Analysis *analyse_with_rules(const Log *log, GError **error);
 

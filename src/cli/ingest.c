@@ -22,14 +22,6 @@ static OutputFile *open_output(const Invocation *invocation, GError **error)
     return g_steal_pointer(&file);
 }
 
-static bool save(const Analysis *analysis, OutputFile *file, GError **error)
-{
-    if (store_save(analysis, fileno(file->stream), error))
-        return output_file_commit(file, error);
-    g_prefix_error(error, "cannot write %s: ", file->name);
-    return false;
-}
-
 static ExitStatus run_ingest(Invocation *invocation, GError **error)
 {
     g_autoptr(OutputFile) file = open_output(invocation, error);
@@ -44,7 +36,7 @@ static ExitStatus run_ingest(Invocation *invocation, GError **error)
         return STATUS_ERROR;
     }
     g_autoptr(Analysis) analysis = analyse_with_rules(log, error);
-    if (!analysis || !save(analysis, file, error))
+    if (!analysis || !store_save(analysis, file, error) || !output_file_commit(file, error))
         return STATUS_ERROR;
 
     Terminal terminal = terminal_on(stdout);

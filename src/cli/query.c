@@ -30,9 +30,10 @@ static const Analysis *analysis_of(void *data, GError **error)
 
 static sqlite3 *open_views(LazyTrace *trace, GError **error)
 {
-    if (!trace->paths[1] && store_is_at(trace->paths[0])) {
-        g_autoptr(sqlite3) saved = store_open(trace->paths[0], error);
-        if (!saved || store_agrees(saved, trace->invocation->options))
+    if (store_is_at(*trace->paths)) {
+        g_autoptr(Options) options = invocation_options_for(trace->invocation, trace->paths, error);
+        g_autoptr(sqlite3) saved = options ? store_open(*trace->paths, error) : NULL;
+        if (!saved || store_agrees(saved, options))
             return g_steal_pointer(&saved);
     }
     return analysis_of(trace, error) ? store_build(trace->analysis, error) : NULL;

@@ -1,7 +1,5 @@
 #include "report/evidence.h"
 
-#include <stdlib.h>
-
 #include "base/times.h"
 
 enum {
@@ -83,16 +81,6 @@ static void print_lines(Terminal *terminal, const Run *run, const Finding *findi
     table_print(table, terminal, INDENT);
 }
 
-void evidence_print(Terminal *terminal, const Run *run, const Finding *finding)
-{
-    print_lines(terminal, run, finding);
-    if (!finding->detail)
-        return;
-    if (finding->event_count)
-        terminal_end_line(terminal);
-    terminal_wrap(terminal, STYLE_PLAIN, INDENT, finding->detail);
-}
-
 static bool may_cause(const Trace *trace, const Finding *step, const Finding *finding)
 {
     uint32_t cause = step->at, effect = finding->at;
@@ -100,28 +88,29 @@ static bool may_cause(const Trace *trace, const Finding *step, const Finding *fi
            trace_lock(trace, cause) == trace_lock(trace, effect);
 }
 
-void evidence_print_first_wrong_step(Terminal *terminal, const RunAnalysis *run, const Finding *finding)
+static void print_cause(Terminal *terminal, const Run *run, const Finding *step)
 {
-    const Finding *step = run->first_wrong_step;
-    const Trace *trace = run->run.trace;
-    if (!step || step == finding || !may_cause(trace, step, finding))
-        return;
-    uint32_t event = step->at;
-    g_autofree char *sentence = g_strdup_printf("First wrong step, %s:%u: %s.", log_file_of(run->run.log, trace, event),
-                                                trace->line[event], step->message);
-    if (!finding->detail)
-        terminal_end_line(terminal);
+    g_autofree char *sentence =
+        g_strdup_printf("First wrong step, %s:%u: %s.", log_file_of(run->log, run->trace, step->at),
+                        run->trace->line[step->at], step->message);
     terminal_wrap(terminal, STYLE_BOLD, INDENT, sentence);
 }
 
-char *evidence_text(const RunAnalysis *run, const Finding *finding)
+void evidence_print(Terminal *terminal, const RunAnalysis *run, const Finding *finding, bool with_cause)
 {
-    char *buffer = NULL;
-    size_t length = 0;
-    FILE *stream = open_memstream(&buffer, &length);
-    Terminal terminal = terminal_on(stream);
-    evidence_print(&terminal, &run->run, finding);
-    evidence_print_first_wrong_step(&terminal, run, finding);
-    fclose(stream);
-    return buffer; /* g_free is free */
+    terminal_print(terminal, STYLE_BOLD, "%s", finding->message);
+    terminal_print(terminal, STYLE_DIM, "  [%s]", finding->code->id);
+    terminal_end_line(terminal);
+    if (finding->event_count) {
+        terminal_end_line(terminal);
+        print_lines(terminal, &run->run, finding);
+    }
+    const Finding *step = run->first_wrong_step;
+    with_cause = with_cause && step && step != finding && may_cause(run->run.trace, step, finding);
+    if (finding->detail || with_cause)
+        terminal_end_line(terminal);
+    if (finding->detail)
+        terminal_wrap(terminal, STYLE_PLAIN, INDENT, finding->detail);
+    if (with_cause)
+        print_cause(terminal, &run->run, step);
 }

@@ -1,14 +1,9 @@
-/* A finding's cited lines and explanation, as every report for people shows them. */
+/* A finding with its cited lines and explanation, as every report for people shows it. */
 #pragma once
 
 #include "report/report.h"
 #include "report/terminal.h"
 
-/* The lines in columns, with the date of their times, then the detail. */
-void evidence_print(Terminal *terminal, const Run *run, const Finding *finding);
-
-/* Shows the run's first wrong step, if it has one that may lie behind this failure. */
-void evidence_print_first_wrong_step(Terminal *terminal, const RunAnalysis *run, const Finding *finding);
-
-/* Both, as plain text for the body of a CI message. */
-char *evidence_text(const RunAnalysis *run, const Finding *finding);
+/* The message and the code, on the current line; the lines in columns, with the date of their times; and the detail.
+ * `with_cause` adds the run's first wrong step, if it has one that may lie behind this failure. */
+void evidence_print(Terminal *terminal, const RunAnalysis *run, const Finding *finding, bool with_cause);

@@ -37,12 +37,12 @@ json_object *json_append_object(json_object *array)
 static void print_with(FILE *stream, json_object *value, int flags)
 {
     const char *text = json_object_to_json_string_ext(value, flags | JSON_C_TO_STRING_NOSLASHESCAPE);
-    const char *unwritten = text;
+    const char *start = text, *unwritten = text;
     for (; *text; text++) {
-        if ((unsigned char)*text < 0x7f)
+        if ((unsigned char)*text < 0x7f && *text != '[')
             continue;
         gunichar c = g_utf8_get_char_validated(text, -1);
-        if (!g_unichar_validate(c) || !unichar_is_unsafe(c))
+        if (!g_unichar_validate(c) || !(unichar_is_unsafe(c) || bracket_opens_command(start, text)))
             continue;
         fwrite(unwritten, 1, text - unwritten, stream);
         g_autofree gunichar2 *units = g_ucs4_to_utf16(&c, 1, NULL, NULL, NULL);

@@ -26,6 +26,19 @@ Totals run_totals(const RunAnalysis *run)
                     order->messages};
 }
 
+uint32_t finding_place(const Finding *finding)
+{
+    return finding->at == NONE && finding->event_count ? finding->events[finding->event_count - 1] : finding->at;
+}
+
+char *path_in_checkout(const char *path)
+{
+    const char *root = g_getenv("GITHUB_WORKSPACE");
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    bool inside = root && *root && g_str_has_prefix(whole, root) && whole[strlen(root)] == '/';
+    return g_strdup(inside ? whole + strlen(root) + 1 : path);
+}
+
 bool result_is_missed(const RunAnalysis *run, const CheckResult *result)
 {
     return result->verdict == VERDICT_SKIPPED &&

@@ -5,6 +5,10 @@
 
 #include "checkers/analysis.h"
 
+enum {
+    FINDINGS_SHOWN = 3
+}; /* of each severity of a check, unless the report is verbose */
+
 /* One trace: all the LOGS, or with --each one of them. */
 typedef struct Subject {
     const char *name;
@@ -24,7 +28,7 @@ typedef struct Output {
 } Output;
 
 /* Each is NAME_output in src/report/NAME.c. The first is the default. */
-#define OUTPUTS(X) X(text) X(json)
+#define OUTPUTS(X) X(text) X(json) X(junit) X(tap) X(sarif) X(github)
 
 #define X(name) extern const Output name##_output;
 OUTPUTS(X)
@@ -40,6 +44,12 @@ typedef struct Totals {
 } Totals;
 
 Totals run_totals(const RunAnalysis *run);
+
+/* The one event to point at: where it went wrong, else the last that is cited; or NONE. */
+uint32_t finding_place(const Finding *finding);
+
+/* The path from the root of the checkout, if GitHub Actions names one and the file is in it; else as it is. */
+char *path_in_checkout(const char *path);
 
 /* True if the check is skipped and the run is inconclusive for it. */
 bool result_is_missed(const RunAnalysis *run, const CheckResult *result);

@@ -28,8 +28,37 @@ Terminal terminal_on(FILE *stream)
     return terminal;
 }
 
+Terminal *transcript_start(Transcript *transcript)
+{
+    transcript->terminal =
+        (Terminal){.stream = open_memstream(&transcript->text, &transcript->length), .width = WIDEST};
+    return &transcript->terminal;
+}
+
+char *transcript_end(Transcript *transcript)
+{
+    fclose(transcript->terminal.stream);
+    return transcript->text;
+}
+
+/* GitHub Actions obeys a line that starts with "::name", after any spaces. */
+static const char *disarm_line_start(Terminal *terminal, const char *safe)
+{
+    const char *start = safe;
+    while (g_unichar_isspace(g_utf8_get_char(start)))
+        start = g_utf8_next_char(start);
+    if (terminal->line_begun || !*start)
+        return safe;
+    terminal->line_begun = true;
+    if (!g_str_has_prefix(start, "::") || !g_ascii_isalpha(start[2]))
+        return safe;
+    terminal->column += fprintf(terminal->stream, "\\x3a");
+    return start + 1;
+}
+
 static void put(Terminal *terminal, Style style, const char *safe)
 {
+    safe = disarm_line_start(terminal, safe);
     if (terminal->colour && style != STYLE_PLAIN)
         fprintf(terminal->stream, "\033[%sm%s\033[0m", style_codes[style], safe);
     else
@@ -63,6 +92,7 @@ void terminal_end_line(Terminal *terminal)
 {
     putc('\n', terminal->stream);
     terminal->column = 0;
+    terminal->line_begun = false;
 }
 
 static void wrap_paragraph(Terminal *terminal, Style style, size_t indent, const char *text)

@@ -18,8 +18,9 @@ typedef enum Style {
 typedef struct Terminal {
     FILE *stream;
     bool colour;
-    size_t width;  /* where paragraphs wrap */
-    size_t column; /* how much of the current line is written */
+    size_t width;    /* where paragraphs wrap */
+    size_t column;   /* how much of the current line is written */
+    bool line_begun; /* it has more than spaces */
 } Terminal;
 
 /* In colour if the stream is a terminal and NO_COLOR is not set. */
@@ -31,6 +32,17 @@ void terminal_pad_to(Terminal *terminal, size_t column);
 void terminal_end_line(Terminal *terminal);
 /* Goes on from the current column, wraps at spaces and at each \n to `indent`, and ends the line. */
 void terminal_wrap(Terminal *terminal, Style style, size_t indent, const char *text);
+
+/* A terminal with no colour that writes to memory. It must not move between the two calls. */
+typedef struct Transcript {
+    Terminal terminal;
+    char *text;
+    size_t length;
+} Transcript;
+
+Terminal *transcript_start(Transcript *transcript);
+/* The caller frees the text. */
+char *transcript_end(Transcript *transcript);
 
 /* Rows whose columns line up. */
 typedef struct Table Table;

@@ -6,7 +6,6 @@
 
 enum {
     NAME_COLUMN = 6,
-    FINDINGS_SHOWN = 3, /* of each severity of a check */
 };
 
 typedef struct Label {
@@ -45,22 +44,14 @@ static void print_in_full(const Page *page, const CheckResult *result, const Fin
 {
     Terminal *terminal = page->terminal;
     print_label(terminal, severity_labels[finding->severity], STYLE_BOLD, result->name);
-    terminal_print(terminal, STYLE_BOLD, "%s", finding->message);
-    terminal_print(terminal, STYLE_DIM, "  [%s]", finding->code->id);
-    terminal_end_line(terminal);
-    if (finding->event_count || finding->detail) {
-        terminal_end_line(terminal);
-        evidence_print(terminal, &page->run->run, finding);
-    }
-    if (first)
-        evidence_print_first_wrong_step(terminal, page->run, finding);
+    evidence_print(terminal, page->run, finding, first);
     terminal_end_line(terminal);
 }
 
 static void print_in_brief(const Page *page, const CheckResult *result, const Finding *finding)
 {
     const Run *run = &page->run->run;
-    uint32_t event = finding->at;
+    uint32_t event = finding_place(finding);
     g_autoptr(GString) line = g_string_new(finding->message);
     if (event != NONE)
         g_string_append_printf(line, " (%s:%u)", log_file_of(run->log, run->trace, event), run->trace->line[event]);

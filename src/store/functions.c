@@ -14,11 +14,6 @@ typedef struct Functions {
     GPtrArray *clocks; /* VectorClocks, by run */
 } Functions;
 
-typedef struct RunEvent {
-    unsigned run;
-    uint32_t event;
-} RunEvent;
-
 static void functions_free(void *data)
 {
     Functions *functions = data;
@@ -43,18 +38,10 @@ static bool find_seq(Functions *functions, sqlite3_value *value, RunEvent *found
 {
     if (!functions->analysis && !load(functions, error))
         return false;
-    const int64_t *first = functions->first_seqs;
-    unsigned low = 0, high = functions->analysis->run_count;
     int64_t seq = sqlite3_value_numeric_type(value) == SQLITE_INTEGER ? sqlite3_value_int64(value) : 0;
-    if (seq < first[low] || seq >= first[high])
-        return error_set(error, "no event has the seq '%s'; happens_before and vector_clock take seqs, not times",
-                         sqlite3_value_text(value));
-    while (high - low > 1) {
-        unsigned middle = low + (high - low) / 2;
-        *(first[middle] <= seq ? &low : &high) = middle;
-    }
-    *found = (RunEvent){low, seq - first[low]};
-    return true;
+    return seq_find(functions->first_seqs, functions->analysis->run_count, seq, found) ||
+           error_set(error, "no event has the seq '%s'; happens_before and vector_clock take seqs, not times",
+                     sqlite3_value_text(value));
 }
 
 /* False if the call has its result already: null for a null argument, or an error. */

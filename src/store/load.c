@@ -1,7 +1,8 @@
-#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "store/blocks.h"
+#include "store/lines.h"
 #include "store/snapshot.h"
 #include "store/store.h"
 
@@ -91,7 +92,7 @@ sqlite3 *store_open(const char *path, GError **error)
     Header header = header_of(path);
     if (!header_is_good(&header, path, error))
         return NULL;
-    g_autoptr(sqlite3) db = sql_open(path, error);
+    g_autoptr(sqlite3) db = sql_open(path, SQLITE_OPEN_READONLY, error);
     if (db && sql_execute(db, "PRAGMA cell_size_check = ON; SELECT seq FROM event_rows LIMIT 0", NULL))
         return g_steal_pointer(&db);
     if (db && sqlite3_errcode(db) != SQLITE_BUSY && sqlite3_errcode(db) != SQLITE_CANTOPEN) {
@@ -133,16 +134,8 @@ typedef struct SavedLines {
 static bool read_line(void *data, Location location, GString *out)
 {
     SavedLines *lines = data;
-    sqlite3_reset(lines->select);
-    sqlite3_bind_int64(lines->select, 1, (int64_t)location.offset);
-    const char *text =
-        sqlite3_step(lines->select) == SQLITE_ROW && sqlite3_column_int64(lines->select, 0) == location.line
-            ? (const char *)sqlite3_column_text(lines->select, 1)
-            : NULL;
-    if (text && g_utf8_validate(text, -1, NULL)) {
-        g_string_assign(out, text);
+    if (line_select(lines->select, (int64_t)location.offset, out))
         return true;
-    }
     if (!*lines->damage)
         error_damaged(lines->damage, lines->path);
     return false;
@@ -165,7 +158,7 @@ Log *store_load(const char *path, const Options *options, GError **damage, GErro
     /* A view that a forger put in a table's place could run for ever. One transaction saves a lock for each line. */
     sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sql_execute(db, "BEGIN", NULL);
-    g_autoptr(sqlite3_stmt) select = sql_prepare(db, "SELECT line, text FROM event_rows WHERE rowid = ?", NULL);
+    g_autoptr(sqlite3_stmt) select = block_select_new(db, "line_blocks");
     Log *log = select ? snapshot_read(db, header_of(path).file_size, options) : NULL;
     if (!log) {
         error_damaged(error, path);
@@ -174,5 +167,6 @@ Log *store_load(const char *path, const Options *options, GError **damage, GErro
     SavedLines *lines = g_new(SavedLines, 1);
     *lines = (SavedLines){g_steal_pointer(&db), g_steal_pointer(&select), g_strdup(path), damage};
     log->lines = (LineReader){read_line, saved_lines_free, lines};
+    store_keep_locks(log);
     return log;
 }

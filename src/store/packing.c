@@ -1,54 +1,32 @@
 #include "store/packing.h"
 
+#include "store/blocks.h"
+
 enum {
     PART_SIZE = 1 << 18
 }; /* stays in the processor's cache from the copy to the checksum */
 
 #define NULL_STRING UINT64_MAX
 
-/* Against accidents, not forgery, and many times as fast as any GChecksum. Each step is a bijection of its lane, so a
- * change within one word always shows. */
-static int64_t checksum_of(int64_t part, const uint8_t *bytes, size_t length)
-{
-    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t lanes[4] = {(uint64_t)part, length}, words[4];
-    for (size_t at = 0; at < length; at += sizeof words) {
-        if (length - at >= sizeof words)
-            memcpy(words, bytes + at, sizeof words);
-        else
-            memcpy(memset(words, 0, sizeof words), bytes + at, length - at);
-        for (size_t i = 0; i < G_N_ELEMENTS(lanes); i++)
-            lanes[i] = ((lanes[i] << 29 | lanes[i] >> 35) ^ words[i]) * odd;
-    }
-    uint64_t sum = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(lanes); i++)
-        sum = (sum ^ lanes[i]) * odd;
-    return (int64_t)sum;
-}
-
 struct Packer {
-    Btree *table;
-    Record record;
+    sqlite3_stmt *insert;
     int64_t part;
+    GError *error;
     size_t length;
-    uint8_t bytes[PART_SIZE];
+    char bytes[PART_SIZE];
 };
 
-Packer *packer_new(PageFile *file)
+Packer *packer_new(sqlite3 *db)
 {
     Packer *packer = g_new0(Packer, 1);
-    packer->table = btree_new(file, "snapshot");
-    packer->record.body = g_string_new(NULL);
+    packer->insert = block_insert_new(db, "snapshot", &packer->error);
     return packer;
 }
 
 static void write_part(Packer *packer)
 {
-    record_start(&packer->record);
-    record_null(&packer->record);
-    record_integer(&packer->record, checksum_of(++packer->part, packer->bytes, packer->length));
-    record_blob(&packer->record, packer->bytes, packer->length);
-    btree_add(packer->table, &packer->record);
+    if (!packer->error)
+        block_insert(packer->insert, ++packer->part, (Text){packer->bytes, packer->length}, &packer->error);
     packer->length = 0;
 }
 
@@ -83,19 +61,22 @@ void pack_string(Packer *packer, const char *string)
         pack_number(packer, NULL_STRING);
 }
 
-void packer_finish(Packer *packer)
+bool packer_finish(Packer *packer, GError **error)
 {
     if (packer->length)
         write_part(packer);
-    btree_finish(packer->table);
-    g_string_free(packer->record.body, TRUE);
+    bool written = !packer->error;
+    if (!written)
+        g_propagate_error(error, packer->error);
+    sqlite3_finalize(packer->insert);
     g_free(packer);
+    return written;
 }
 
 struct Unpacker {
     sqlite3_stmt *select;
     int64_t part;
-    const uint8_t *bytes; /* what is left of the part */
+    const char *bytes; /* what is left of the part */
     size_t length;
     uint64_t budget; /* the most that can be left of the stream */
     bool damaged;
@@ -105,7 +86,7 @@ struct Unpacker {
 Unpacker *unpacker_new(sqlite3 *db, uint64_t file_size)
 {
     Unpacker *unpacker = g_new0(Unpacker, 1);
-    unpacker->select = sql_prepare(db, "SELECT checksum, bytes FROM snapshot ORDER BY part", NULL);
+    unpacker->select = block_select_new(db, "snapshot");
     unpacker->damaged = !unpacker->select;
     unpacker->budget = file_size;
     unpacker->text = g_string_new(NULL);
@@ -125,12 +106,10 @@ bool unpacker_is_sound(const Unpacker *unpacker)
 
 static bool read_part(Unpacker *unpacker)
 {
-    if (sqlite3_step(unpacker->select) != SQLITE_ROW)
-        return false;
-    unpacker->bytes = sqlite3_column_blob(unpacker->select, 1);
-    unpacker->length = sqlite3_column_bytes(unpacker->select, 1);
-    return unpacker->bytes && checksum_of(++unpacker->part, unpacker->bytes, unpacker->length) ==
-                                  sqlite3_column_int64(unpacker->select, 0);
+    Text part = block_select(unpacker->select, ++unpacker->part);
+    unpacker->bytes = part.data;
+    unpacker->length = part.length;
+    return part.length;
 }
 
 void unpack_bytes(Unpacker *unpacker, void *bytes, size_t length)

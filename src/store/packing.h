@@ -2,18 +2,18 @@
  * gives zeros, so callers need to ask only where a value matters. */
 #pragma once
 
-#include "store/btree.h"
+#include "store/sql.h"
 
 typedef struct Packer Packer;
 
-Packer *packer_new(PageFile *file);
+Packer *packer_new(sqlite3 *db);
 void pack_bytes(Packer *packer, const void *bytes, size_t length);
 void pack_number(Packer *packer, uint64_t number);
 /* The string may be NULL. */
 void pack_string(Packer *packer, const char *string);
 void pack_text(Packer *packer, Text text);
 /* Frees the packer. */
-void packer_finish(Packer *packer);
+bool packer_finish(Packer *packer, GError **error);
 
 typedef struct Unpacker Unpacker;
 

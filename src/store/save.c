@@ -1,16 +1,25 @@
-#include <unistd.h>
-
 #include "base/embedded.h"
+#include "base/progress.h"
 #include "store/event_rows.h"
+#include "store/lines.h"
 #include "store/snapshot.h"
 #include "store/store.h"
+
+enum {
+    BATCH_EVENTS = 512 * LINES_PER_BLOCK,
+    LARGE_TRACE = 100000, /* events, from which large pages are worth their size */
+    JITTER_EVENTS = 64,
+};
+
+#define TIME_INDEX "CREATE INDEX IF NOT EXISTS events_by_time ON event_rows (time) WHERE time IS NOT NULL"
+#define LOCK_INDEX "CREATE INDEX events_by_lock ON event_rows (lock)"
 
 static bool insert_finding(sqlite3 *db, int64_t run, int64_t first_seq, const char *check, const Finding *finding,
                            GError **error)
 {
     if (!sql_insert(db, error, "finding_rows", "iittttti", NO_VALUE, run, check, finding->code->id,
                     severity_names[finding->severity], finding->message, finding->detail,
-                    seq_of(first_seq, finding->at)))
+                    seq_of(first_seq, finding->at == NONE && finding->event_count ? finding->events[0] : finding->at)))
         return false;
     int64_t number = sqlite3_last_insert_rowid(db);
     for (unsigned i = 0; i < finding->event_count; i++)
@@ -55,72 +64,93 @@ static bool insert_reading(sqlite3 *db, const Log *log, GError **error)
     return true;
 }
 
-static sqlite3 *make_skeleton(const Analysis *analysis, GError **error)
+static bool create_schema(sqlite3 *db, const Log *log, int64_t events, GError **error)
 {
-    g_autoptr(sqlite3) db = skeleton_new(error);
-    if (!db || !sql_execute(db, embedded_file("schemas/trace.sql")->text, error))
+    g_autofree char *setup = g_strdup_printf(
+        "PRAGMA page_size = %d; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF; "
+        "PRAGMA threads = %d; BEGIN",
+        events < LARGE_TRACE ? 4096 : 65536, log->options->jobs > 1 ? (int)log->options->jobs : 0);
+    return sql_execute(db, setup, error) && sql_execute(db, embedded_file("schemas/trace.sql")->text, error);
+}
+
+/* An index that grows at its end is cheaper to keep up than to build afterwards; any other is far dearer. */
+static bool times_mostly_rise(const Log *log, int64_t events)
+{
+    int64_t latest = NO_VALUE, late = 0;
+    for (unsigned run = 0; run < log->runs->len; run++) {
+        const Trace *trace = log_run(log, run);
+        for (uint32_t event = JITTER_EVENTS; trace->time && event < trace->count; event++) {
+            latest = MAX(latest, trace->time[event - JITTER_EVENTS]);
+            late += trace->time[event] < latest;
+        }
+    }
+    return late < events / 10;
+}
+
+typedef struct Saving {
+    sqlite3 *db;
+    const Analysis *analysis;
+    const int64_t *first_seqs;
+    int64_t events;
+    OutputFile *file; /* NULL for a temporary database, which needs no snapshot and no index */
+} Saving;
+
+static bool insert_events(const Saving *saving, EventRows *rows, GError **error)
+{
+    g_autoptr(Progress) progress = progress_start("Storing", saving->events);
+    for (int64_t seq = 1; seq <= saving->events; seq += BATCH_EVENTS) {
+        int64_t end_seq = MIN(seq + BATCH_EVENTS, saving->events + 1);
+        LineBatch *lines = line_batch_start(saving->analysis->log, saving->first_seqs, seq, end_seq);
+        bool inserted = event_rows_insert(rows, end_seq, error);
+        if (!line_batch_insert(lines, saving->db, inserted ? error : NULL) || !inserted)
+            return false;
+        if (saving->file)
+            output_file_write_back(saving->file);
+        progress_add(progress, end_seq - seq);
+    }
+    return event_rows_finish(rows, error);
+}
+
+static bool insert_indexed_events(const Saving *saving, GError **error)
+{
+    sqlite3 *db = saving->db;
+    if (saving->file && times_mostly_rise(saving->analysis->log, saving->events) && !sql_execute(db, TIME_INDEX, error))
+        return false;
+    g_autoptr(EventRows) rows = event_rows_new(db, saving->analysis, saving->first_seqs);
+    if (!insert_events(saving, rows, error))
+        return false;
+    return !saving->file || (sql_execute(db, TIME_INDEX, error) &&
+                             (event_rows_lock_count(rows) < 2 || sql_execute(db, LOCK_INDEX, error)));
+}
+
+static sqlite3 *write_database(const Analysis *analysis, OutputFile *file, GError **error)
+{
+    const Log *log = analysis->log;
+    g_autofree int64_t *first = first_seqs(log);
+    g_autoptr(sqlite3) db = sql_open(file ? file->draft : NULL, SQLITE_OPEN_READWRITE, error);
+    Saving saving = {db, analysis, first, first[analysis->run_count] - 1, file};
+    if (!db || !create_schema(db, log, saving.events, error) || !insert_reading(db, log, error))
         return NULL;
-    g_autofree int64_t *first = first_seqs(analysis->log);
     for (unsigned i = 0; i < analysis->run_count; i++)
         if (!insert_run(db, &analysis->runs[i], i + 1, first[i], error))
             return NULL;
-    return insert_reading(db, analysis->log, error) ? g_steal_pointer(&db) : NULL;
+    bool written = (!file || snapshot_write(db, log, error)) && insert_indexed_events(&saving, error) &&
+                   sql_execute(db, "COMMIT", error);
+    return written ? g_steal_pointer(&db) : NULL;
 }
 
-/* A database that is not kept is never loaded, so it needs no snapshot. */
-static bool write_database(const Analysis *analysis, int fd, bool kept, GError **error)
+bool store_save(const Analysis *analysis, OutputFile *file, GError **error)
 {
-    g_autoptr(sqlite3) skeleton = make_skeleton(analysis, error);
-    if (!skeleton)
-        return false;
-    PageFile *file = page_file_new(skeleton, fd, kept);
-    if (kept)
-        snapshot_write(file, analysis->log);
-    event_indexes_write(file, analysis->log);
-    bool filled = event_rows_write(file, analysis, error);
-    return page_file_finish(file, filled ? error : NULL) && filled;
-}
-
-bool store_save(const Analysis *analysis, int fd, GError **error)
-{
-    return write_database(analysis, fd, true, error);
-}
-
-/* A file with no name, so that nothing is left of it however the program ends. */
-static GMappedFile *write_temporary(const Analysis *analysis, GError **error)
-{
-    g_autofree char *path = NULL;
-    int fd = g_file_open_tmp(NULL, &path, error);
-    if (fd < 0)
-        return NULL;
-    unlink(path);
-    GMappedFile *mapping =
-        write_database(analysis, fd, false, error) ? g_mapped_file_new_from_fd(fd, FALSE, error) : NULL;
-    close(fd);
-    return mapping;
-}
-
-static void do_nothing(sqlite3_context *call G_GNUC_UNUSED, int count G_GNUC_UNUSED,
-                       sqlite3_value **values G_GNUC_UNUSED)
-{
+    g_autoptr(sqlite3) db = write_database(analysis, file, error);
+    if (!db)
+        g_prefix_error(error, "cannot write %s: ", file->name);
+    return db;
 }
 
 sqlite3 *store_build(const Analysis *analysis, GError **error)
 {
-    g_autoptr(GMappedFile) mapping = write_temporary(analysis, error);
-    g_autoptr(sqlite3) db = mapping ? sql_open(NULL, error) : NULL;
-    if (!db) {
-        g_prefix_error(error, "cannot make a temporary database in %s: ", g_get_tmp_dir());
-        return NULL;
-    }
-    sqlite3_int64 size = (sqlite3_int64)g_mapped_file_get_length(mapping);
-    if (sqlite3_deserialize(db, "main", (uint8_t *)g_mapped_file_get_contents(mapping), size, size,
-                            SQLITE_DESERIALIZE_READONLY) != SQLITE_OK) {
-        sql_fail(db, error);
-        return NULL;
-    }
-    /* A function's destructor is the one way to have something freed when a connection closes. */
-    sqlite3_create_function_v2(db, "locktrace_mapping", 0, SQLITE_UTF8, g_steal_pointer(&mapping), do_nothing, NULL,
-                               NULL, (GDestroyNotify)g_mapped_file_unref);
-    return g_steal_pointer(&db);
+    sqlite3 *db = write_database(analysis, NULL, error);
+    if (!db)
+        g_prefix_error(error, "cannot make a temporary database: ");
+    return db;
 }

@@ -52,9 +52,9 @@ static void pack_trace(Packer *packer, const Trace *trace)
 #undef X
 }
 
-void snapshot_write(PageFile *file, const Log *log)
+bool snapshot_write(sqlite3 *db, const Log *log, GError **error)
 {
-    Packer *packer = packer_new(file);
+    Packer *packer = packer_new(db);
     pack_string(packer, log->format);
     pack_number(packer, log->drafted);
     pack_number(packer, log->unmatched_lines);
@@ -79,7 +79,7 @@ void snapshot_write(PageFile *file, const Log *log)
     pack_number(packer, log->runs->len);
     for (unsigned i = 0; i < log->runs->len; i++)
         pack_trace(packer, log_run(log, i));
-    packer_finish(packer);
+    return packer_finish(packer, error);
 }
 
 static char *unpack_string(Unpacker *in)

@@ -1,9 +1,9 @@
 /* A whole log, less its lines' text, to and from the table `snapshot`. */
 #pragma once
 
-#include "store/btree.h"
+#include "store/sql.h"
 
-void snapshot_write(PageFile *file, const Log *log);
+bool snapshot_write(sqlite3 *db, const Log *log, GError **error);
 
 /* NULL if it is damaged. The log has no LineReader yet, and its locations' offsets are seqs. Its options are those
  * given, then those that were saved. */

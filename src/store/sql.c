@@ -1,12 +1,28 @@
 #include "store/sql.h"
 
-sqlite3 *sql_open(const char *path, GError **error)
+/* An index is sorted in pieces of at least this many pages. Pieces that fit the processor's cache sort twice as fast.
+ */
+enum {
+    SORTED_PIECE_PAGES = 16
+};
+
+static void *configure(void *unused G_GNUC_UNUSED)
 {
+    sqlite3_config(SQLITE_CONFIG_PMASZ, SORTED_PIECE_PAGES);
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    return NULL;
+}
+
+sqlite3 *sql_open(const char *path, int flags, GError **error)
+{
+    static GOnce configured = G_ONCE_INIT;
+    g_once(&configured, configure, NULL);
     /* SQLite gives names such as ":memory:" and "file:…" meanings of its own. */
-    g_autofree char *plain = path ? g_strconcat(g_path_is_absolute(path) ? "" : "./", path, NULL) : NULL;
-    int flags = SQLITE_OPEN_NOMUTEX | (path ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);
+    g_autofree char *plain = !path ? g_strdup("") : g_strconcat(g_path_is_absolute(path) ? "" : "./", path, NULL);
     g_autoptr(sqlite3) db = NULL;
-    if (sqlite3_open_v2(path ? plain : ":memory:", &db, flags, NULL) != SQLITE_OK) {
+    /* A draft has one writer, which holds a lock of its own on it. */
+    const char *vfs = flags & SQLITE_OPEN_READWRITE ? "unix-none" : NULL;
+    if (sqlite3_open_v2(plain, &db, flags | SQLITE_OPEN_NOMUTEX, vfs) != SQLITE_OK) {
         sql_fail(db, error);
         return NULL;
     }
@@ -19,6 +35,8 @@ sqlite3 *sql_open(const char *path, GError **error)
 bool sql_fail(sqlite3 *db, GError **error)
 {
     int code = sqlite3_errcode(db), system = sqlite3_system_errno(db);
+    if (code == SQLITE_IOERR && !system)
+        sqlite3_file_control(db, "main", SQLITE_FCNTL_LAST_ERRNO, &system);
     bool from_system = system && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
     return error_set(error, "%s", from_system ? g_strerror(system) : sqlite3_errmsg(db));
 }
@@ -69,6 +87,34 @@ sqlite3_stmt *sql_prepare_reading(sqlite3 *db, const char **sql, GError **error)
     return NULL;
 }
 
+bool sql_run(sqlite3_stmt *statement, GError **error)
+{
+    bool done = sqlite3_step(statement) == SQLITE_DONE || sql_fail(sqlite3_db_handle(statement), error);
+    sqlite3_reset(statement);
+    return done;
+}
+
+static void bind_values(sqlite3_stmt *statement, const char *types, va_list values)
+{
+    for (int i = 0; types[i]; i++) {
+        if (types[i] == 't')
+            sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1, SQLITE_STATIC);
+        else if (types[i] == 'I')
+            sqlite3_bind_int64(statement, i + 1, va_arg(values, int64_t));
+        else
+            sql_bind_number(statement, i + 1, va_arg(values, int64_t));
+    }
+}
+
+bool sql_run_with(sqlite3_stmt *statement, GError **error, const char *types, ...)
+{
+    va_list values;
+    va_start(values, types);
+    bind_values(statement, types, values);
+    va_end(values);
+    return sql_run(statement, error);
+}
+
 bool sql_insert(sqlite3 *db, GError **error, const char *table, const char *types, ...)
 {
     g_autoptr(GString) sql = g_string_new(NULL);
@@ -81,17 +127,9 @@ bool sql_insert(sqlite3 *db, GError **error, const char *table, const char *type
 
     va_list values;
     va_start(values, types);
-    for (int i = 0; types[i]; i++) {
-        if (types[i] == 't') {
-            sqlite3_bind_text(insert, i + 1, va_arg(values, const char *), -1, SQLITE_STATIC);
-            continue;
-        }
-        int64_t number = va_arg(values, int64_t);
-        if (number != NO_VALUE)
-            sqlite3_bind_int64(insert, i + 1, number);
-    }
+    bind_values(insert, types, values);
     va_end(values);
-    return sqlite3_step(insert) == SQLITE_DONE || sql_fail(db, error);
+    return sql_run(insert, error);
 }
 
 GPtrArray *settings_to_keep(const Options *options)
@@ -112,4 +150,17 @@ int64_t *first_seqs(const Log *log)
     for (unsigned run = 0; run < log->runs->len; run++)
         first[run + 1] = first[run] + log_run(log, run)->count;
     return first;
+}
+
+bool seq_find(const int64_t *first_seqs, unsigned run_count, int64_t seq, RunEvent *found)
+{
+    unsigned low = 0, high = run_count;
+    if (seq < first_seqs[low] || seq >= first_seqs[high])
+        return false;
+    while (high - low > 1) {
+        unsigned middle = low + (high - low) / 2;
+        *(first_seqs[middle] <= seq ? &low : &high) = middle;
+    }
+    *found = (RunEvent){low, seq - first_seqs[low]};
+    return true;
 }

@@ -8,8 +8,8 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close_v2)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
-/* Opens a file to read, or for NULL an empty database in memory. */
-sqlite3 *sql_open(const char *path, GError **error);
+/* A null path gives a private database that vanishes when it is closed. */
+sqlite3 *sql_open(const char *path, int flags, GError **error);
 
 /* Sets the error to the connection's last one, and returns false. */
 bool sql_fail(sqlite3 *db, GError **error);
@@ -20,9 +20,21 @@ sqlite3_stmt *sql_prepare(sqlite3 *db, const char *sql, GError **error);
  * Returns NULL with no error if only comments and space are left. */
 sqlite3_stmt *sql_prepare_reading(sqlite3 *db, const char **sql, GError **error);
 
-/* Adds a row to the table. `types` has a letter for each value: i for an int64_t, which is null if it is NO_VALUE, and
- * t for a string, which may be NULL. */
+/* Runs a statement that gives no rows, and makes it ready to run again. */
+bool sql_run(sqlite3_stmt *statement, GError **error);
+/* The same, with values. `types` has a letter for each: i for an int64_t, which is null if it is NO_VALUE; I for one
+ * that is never null; and t for a string, which may be NULL. */
+bool sql_run_with(sqlite3_stmt *statement, GError **error, const char *types, ...);
+/* Adds one row of such values to the table. */
 bool sql_insert(sqlite3 *db, GError **error, const char *table, const char *types, ...);
+
+static inline void sql_bind_number(sqlite3_stmt *statement, int parameter, int64_t number)
+{
+    if (number == NO_VALUE)
+        sqlite3_bind_null(statement, parameter);
+    else
+        sqlite3_bind_int64(statement, parameter, number);
+}
 
 /* Setting: those that describe the run, which a database keeps. */
 GPtrArray *settings_to_keep(const Options *options);
@@ -30,6 +42,14 @@ GPtrArray *settings_to_keep(const Options *options);
 /* An event's seq counts from 1 through all the runs. This is the seq of each run's first event, and then the one after
  * the last run's last. The caller frees them. */
 int64_t *first_seqs(const Log *log);
+
+typedef struct RunEvent {
+    unsigned run;
+    uint32_t event;
+} RunEvent;
+
+/* False if no event has this seq. */
+bool seq_find(const int64_t *first_seqs, unsigned run_count, int64_t seq, RunEvent *found);
 
 static inline int64_t seq_of(int64_t first_seq, uint32_t event)
 {

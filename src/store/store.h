@@ -1,6 +1,7 @@
 /* Logs to a database, and back. */
 #pragma once
 
+#include "base/output_file.h"
 #include "checkers/analysis.h"
 #include "store/sql.h"
 
@@ -10,8 +11,8 @@ bool store_head_is_ours(Text head);
 /* Whether the path names a regular file that is a SQLite database. */
 bool store_is_at(const char *path);
 
-/* Fills an empty file, which is only good if this succeeds. */
-bool store_save(const Analysis *analysis, int fd, GError **error);
+/* Fills the file's draft, for the caller to commit. */
+bool store_save(const Analysis *analysis, OutputFile *file, GError **error);
 
 /* A temporary database with the same views, for queries. */
 sqlite3 *store_build(const Analysis *analysis, GError **error);
@@ -21,6 +22,9 @@ sqlite3 *store_open(const char *path, GError **error);
 
 /* Whether the database's views already show the trace as these options would. */
 bool store_agrees(sqlite3 *db, const Options *options);
+
+/* Drops the events of the locks that the log's --lock options leave out, as reading logs does. */
+void store_keep_locks(Log *log);
 
 /* The saved log, under the given options and then the saved ones. Lines are read when they are cited: if that meets
  * damage, `damage` is set, so it must outlive the log. */

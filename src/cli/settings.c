@@ -1,0 +1,121 @@
+#include "cli/settings.h"
+
+#include <stdlib.h>
+
+#include "base/nearest.h"
+#include "input/yaml.h"
+
+static char *path_in(const char *folder, const char *name)
+{
+    return g_str_equal(folder, ".") || g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+}
+
+static char *settings_in(const char *folder)
+{
+    g_autofree char *path = path_in(folder, SETTINGS_NAME);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
+}
+
+/* Inside a folder of logs, or else in the folder that holds the log or the folder. */
+static char *settings_beside(const char *log)
+{
+    if (g_str_equal(log, "-"))
+        return NULL;
+    char *inside = settings_in(log);
+    if (inside)
+        return inside;
+    g_autofree char *trimmed = g_strdup(log);
+    for (size_t length = strlen(trimmed); length > 1 && trimmed[length - 1] == '/';)
+        trimmed[--length] = '\0';
+    g_autofree char *folder = g_path_get_dirname(trimmed);
+    return g_str_has_suffix(trimmed, "..") ? NULL : settings_in(folder);
+}
+
+static bool same_file(const char *a, const char *b)
+{
+    g_autofree char *real_a = realpath(a, NULL), *real_b = realpath(b, NULL);
+    return g_strcmp0(real_a, real_b) == 0;
+}
+
+static bool find_settings(Settings *settings, const char *const *logs, GError **error)
+{
+    for (; *logs; logs++) {
+        g_autofree char *path = settings_beside(*logs);
+        if (!settings->path)
+            settings->path = g_steal_pointer(&path);
+        else if (path && !g_str_equal(path, settings->path) && !same_file(path, settings->path))
+            return error_set(error, "%s and %s both lie beside these logs; choose with --settings, or use --each",
+                             settings->path, path);
+    }
+    return true;
+}
+
+static const OptionSpec *spec_named(const Yaml *key, GError **error)
+{
+    g_autofree char *name = g_strdelimit(g_strdup(key->text), "_", '-');
+    if (option_spec(name))
+        return option_spec(name);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const OptionSpec *spec = option_specs; spec->name; spec++)
+        g_ptr_array_add(names, (char *)spec->name);
+    g_ptr_array_add(names, NULL);
+    error_unknown(error, "option", key->text, (const char *const *)names->pdata);
+    yaml_locate_error(key, error);
+    return NULL;
+}
+
+/* A file that the settings name is found from their folder, wherever locktrace runs. */
+static char *value_of(const Settings *settings, const OptionSpec *spec, const char *written)
+{
+    g_autofree char *folder = g_path_get_dirname(settings->path);
+    g_autofree char *path = path_in(folder, written);
+    bool names_file =
+        g_str_equal(spec->name, "rules") ||
+        (g_str_equal(spec->name, "format") && (strpbrk(written, "./") || g_file_test(path, G_FILE_TEST_IS_REGULAR)));
+    return g_strdup(names_file ? path : written);
+}
+
+static bool set_value(Settings *settings, const OptionSpec *spec, const Yaml *node, GError **error)
+{
+    if (!yaml_expect(node, YAML_SCALAR, spec->name, error))
+        return false;
+    g_autofree char *value = value_of(settings, spec, node->text);
+    return options_set(settings->options, spec->name, value, error) || yaml_locate_error(node, error);
+}
+
+static bool set_option(Settings *settings, const Yaml *key, const Yaml *node, GError **error)
+{
+    const OptionSpec *spec = spec_named(key, error);
+    if (!spec)
+        return false;
+    if (!spec->repeats || node->kind != YAML_LIST)
+        return set_value(settings, spec, node, error);
+    for (unsigned i = 0; i < yaml_count(node); i++)
+        if (!set_value(settings, spec, yaml_item(node, i), error))
+            return false;
+    return true;
+}
+
+bool settings_load(Settings *settings, const char *chosen, const char *const *logs, GError **error)
+{
+    settings->options = options_new();
+    if (chosen)
+        settings->path = g_str_equal(chosen, "none") ? NULL : g_strdup(chosen);
+    else if (!find_settings(settings, logs, error))
+        return false;
+    if (!settings->path)
+        return true;
+    g_autoptr(YamlDocument) document = yaml_load(settings->path, error);
+    if (!document || !yaml_expect(document->root, YAML_MAP, "a settings file", error))
+        return false;
+    for (unsigned i = 0; i < yaml_count(document->root); i++)
+        if (!set_option(settings, yaml_key(document->root, i), yaml_item(document->root, i), error))
+            return false;
+    return true;
+}
+
+void settings_clear(Settings *settings)
+{
+    g_free(settings->path);
+    options_free(settings->options);
+}

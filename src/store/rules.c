@@ -1,0 +1,240 @@
+#include "store/rules.h"
+
+#include "base/times.h"
+#include "store/functions.h"
+#include "store/store.h"
+
+enum {
+    STEPS_BETWEEN_LOOKS = 1000, /* of SQLite's machine, between looks at the clock */
+    LONGEST_VALUE = 64 << 20,
+};
+
+#define BASE_TIME_LIMIT (10 * SECOND)
+#define TIME_LIMIT_PER_EVENT (10 * SECOND / 1000000)
+
+const Code rule_code = {
+    "SQL001",
+    "a rule of your own gave a row",
+    "A statement in a --rules file selected this row. The check's name is the rule's.",
+    "Whatever the rule looks for: the comment above it may say.",
+    "Run the statement with 'locktrace query' to see all its rows.",
+};
+
+typedef struct Rule {
+    const char *name; /* interned */
+    Severity severity;
+    int64_t time_limit;
+    sqlite3_stmt *statement;
+} Rule;
+
+typedef struct Judge {
+    Analysis *analysis;
+    sqlite3 *db;
+    const int64_t *first_seqs;
+} Judge;
+
+static bool set_heading(Rule *rule, const char *key, const char *value, GError **error)
+{
+    if (g_ascii_strcasecmp(key, "name") == 0) {
+        rule->name = g_intern_string(value);
+        return true;
+    }
+    if (g_ascii_strcasecmp(key, "timeout") == 0)
+        return duration_parse(text_of(value), &rule->time_limit) ||
+               error_set(error, "timeout takes a duration such as 30s, not '%s'", value);
+    for (rule->severity = 0; rule->severity < SEVERITIES; rule->severity++)
+        if (g_ascii_strcasecmp(value, severity_names[rule->severity]) == 0)
+            return true;
+    return error_set(error, "severity is error, warning or note, not '%s'", value);
+}
+
+/* Reads the comments before a statement, and moves `*sql` past them. */
+static bool read_headings(Rule *rule, const char **sql, GError **error)
+{
+    for (;;) {
+        *sql += strspn(*sql, " \t\r\n;");
+        if (g_str_has_prefix(*sql, "/*") && strstr(*sql + 2, "*/")) {
+            *sql = strstr(*sql + 2, "*/") + 2;
+            continue;
+        }
+        if (!g_str_has_prefix(*sql, "--"))
+            return true;
+        g_autofree char *comment = g_strndup(*sql, strcspn(*sql, "\n"));
+        g_auto(GStrv) parts =
+            g_regex_split_simple("^--\\s*(name|severity|timeout)\\s*:\\s*(\\S.*?)\\s*$", comment, G_REGEX_CASELESS, 0);
+        if (g_strv_length(parts) > 2 && !set_heading(rule, parts[1], parts[2], error))
+            return false;
+        *sql += strlen(comment);
+    }
+}
+
+static bool column_is(sqlite3_stmt *statement, int column, const char *pattern)
+{
+    return sqlite3_strlike(pattern, sqlite3_column_name(statement, column), '\\') == 0;
+}
+
+/* Where a row points. */
+typedef struct Place {
+    unsigned run;
+    uint32_t events[FINDING_EVENTS];
+    unsigned count;
+} Place;
+
+static bool column_cites(sqlite3_stmt *statement, int column)
+{
+    return column_is(statement, column, "seq") || column_is(statement, column, "%\\_seq");
+}
+
+static bool place_of_row(const Judge *judge, sqlite3_stmt *statement, Place *place, GError **error)
+{
+    unsigned runs = judge->analysis->run_count;
+    for (int i = 0; i < sqlite3_column_count(statement) && place->count < FINDING_EVENTS; i++) {
+        bool cites = column_cites(statement, i), names_run = !place->count && column_is(statement, i, "run");
+        if ((!cites && !names_run) || sqlite3_column_type(statement, i) == SQLITE_NULL)
+            continue;
+        int64_t number = sqlite3_column_int64(statement, i);
+        RunEvent found;
+        if (names_run) {
+            place->run = CLAMP(number, 1, runs) - 1;
+        } else if (!seq_find(judge->first_seqs, runs, number, &found)) {
+            return error_set(error, "%s is '%s', which is no event's seq", sqlite3_column_name(statement, i),
+                             sqlite3_column_text(statement, i));
+        } else if (!place->count || found.run == place->run) {
+            place->run = found.run;
+            place->events[place->count++] = found.event;
+        }
+    }
+    return true;
+}
+
+/* The column `message` says what is wrong, and the other values follow the cited lines. */
+static void describe_row(Finding *finding, sqlite3_stmt *statement)
+{
+    g_autoptr(GString) values = g_string_new(NULL);
+    for (int i = 0; i < sqlite3_column_count(statement); i++) {
+        const char *text = (const char *)sqlite3_column_text(statement, i);
+        if (!text || column_cites(statement, i))
+            continue;
+        if (column_is(statement, i, "message"))
+            finding_say(finding, "%s", text);
+        else
+            g_string_append_printf(values, "%s%s = %s", values->len ? ", " : "", sqlite3_column_name(statement, i),
+                                   text);
+    }
+    if (values->len)
+        finding_explain(finding, "%s", values->str);
+}
+
+static int is_overdue(void *deadline)
+{
+    return g_get_monotonic_time() > *(const int64_t *)deadline;
+}
+
+static bool add_findings(const Judge *judge, const Rule *rule, CheckResult **results, GError **error)
+{
+    int step;
+    while ((step = sqlite3_step(rule->statement)) == SQLITE_ROW) {
+        Place place = {.events = {NONE}};
+        if (!place_of_row(judge, rule->statement, &place, error))
+            return false;
+        Finding *finding = result_add(results[place.run], &rule_code, rule->severity, place.events[0]);
+        if (!finding)
+            continue;
+        describe_row(finding, rule->statement);
+        for (unsigned i = 0; i < place.count; i++)
+            finding_cite(finding, place.events[i]);
+    }
+    if (step == SQLITE_INTERRUPT)
+        return error_set(error, "the rule ran past its time limit of %s; '-- timeout: DURATION' above it sets another",
+                         duration_text(rule->time_limit).text);
+    return step == SQLITE_DONE || sql_fail(judge->db, error);
+}
+
+static bool run_rule(const Judge *judge, const Rule *rule, GError **error)
+{
+    Analysis *analysis = judge->analysis;
+    if (analysis_result(analysis->runs, rule->name))
+        return error_set(error, "there is already a check named '%s'; put '-- name: NAME' above the rule", rule->name);
+    g_autofree CheckResult **results = g_new(CheckResult *, analysis->run_count);
+    for (unsigned run = 0; run < analysis->run_count; run++)
+        results[run] = analysis_add_result(&analysis->runs[run], rule->name);
+    int64_t deadline = g_get_monotonic_time() + rule->time_limit / (SECOND / G_USEC_PER_SEC);
+    sqlite3_progress_handler(judge->db, STEPS_BETWEEN_LOOKS, is_overdue, &deadline);
+    bool finished = add_findings(judge, rule, results, error);
+    sqlite3_progress_handler(judge->db, 0, NULL, NULL);
+    return finished;
+}
+
+/* A rule with no name of its own takes its file's: holds, holds-2, holds-3… */
+static const char *default_name(const char *path, unsigned number)
+{
+    g_autofree char *stem = g_path_get_basename(path);
+    if (g_str_has_suffix(stem, ".sql"))
+        *strrchr(stem, '.') = '\0';
+    g_autofree char *numbered = g_strdup_printf("%s-%u", stem, number);
+    return g_intern_string(number == 1 ? stem : numbered);
+}
+
+/* On an error, `*sql` is left at the line at fault. */
+static bool run_statements(const Judge *judge, const char *path, const char **sql, GError **error)
+{
+    int64_t events = judge->first_seqs[judge->analysis->run_count];
+    for (unsigned number = 1;; number++) {
+        Rule rule = {default_name(path, number), SEVERITY_ERROR, BASE_TIME_LIMIT + events * TIME_LIMIT_PER_EVENT};
+        if (!read_headings(&rule, sql, error))
+            return false;
+        const char *rest = *sql;
+        g_autoptr(sqlite3_stmt) statement = rule.statement = sql_prepare_reading(judge->db, &rest, error);
+        if (!statement)
+            return !*error && (number > 1 || error_set(error, "the file holds no rule"));
+        if (!run_rule(judge, &rule, error))
+            return false;
+        *sql = rest;
+    }
+}
+
+static bool run_file(const Judge *judge, const char *path, GError **error)
+{
+    g_autofree char *text = NULL;
+    size_t length;
+    if (!g_file_get_contents(path, &text, &length, error))
+        return false;
+    if (!g_utf8_validate_len(text, length, NULL))
+        return error_set(error, "%s is not UTF-8 text", path);
+    const char *sql = g_str_has_prefix(text, "\ufeff") ? g_utf8_next_char(text) : text;
+    if (run_statements(judge, path, &sql, error))
+        return true;
+    unsigned line = 1;
+    for (const char *c = text; c < sql; c++)
+        line += *c == '\n';
+    g_prefix_error(error, "%s:%u: ", path, line);
+    return false;
+}
+
+static const Analysis *already_analysed(void *analysis, GError **error G_GNUC_UNUSED)
+{
+    return analysis;
+}
+
+bool rules_apply(Analysis *analysis, GError **error)
+{
+    const GPtrArray *paths = analysis->log->options->rules;
+    if (!paths->len)
+        return true;
+    g_autoptr(sqlite3) db = store_build(analysis, error);
+    if (!db)
+        return false;
+    sqlite3_limit(db, SQLITE_LIMIT_LENGTH, LONGEST_VALUE);
+    functions_register(db, already_analysed, analysis);
+    g_autofree int64_t *first = first_seqs(analysis->log);
+    Judge judge = {analysis, db, first};
+    GError *failure = NULL;
+    for (unsigned i = 0; i < paths->len; i++) {
+        if (!run_file(&judge, paths->pdata[i], &failure)) {
+            g_propagate_error(error, failure);
+            return false;
+        }
+    }
+    analysis_settle(analysis);
+    return true;
+}

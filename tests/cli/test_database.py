@@ -1,0 +1,218 @@
+"""ingest, and the database in place of the logs."""
+import json
+import random
+import resource
+import signal
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+
+import pytest
+from traces import HANDED_ON, OVERLAP, TWO_RUNS, TWO_RUNS_FORMAT, at, overlap, section
+
+EVERY_FIELD = [
+    {"time": at(1), "process": "a", "event": "request", "lock": "x", "stamp": 1, "clock": 1, "vector": {"a": 1}},
+    {"time": at(2), "process": "a", "event": "send", "lock": "x", "message": "request", "peer": "*", "id": "m07",
+     "origin": "a"},
+    {"time": at(3), "process": "b", "event": "receive", "lock": "x", "message": "request", "peer": "a", "id": "m07"},
+    {"time": at(4), "process": "b", "event": "queue", "lock": "x", "queue": ["a", "b"]},
+    {"time": at(5), "process": "a", "event": "enter", "lock": "x", "mode": "shared", "lease": "30s",
+     "fence": -2 ** 63},
+    {"time": at(7), "process": "a", "event": "renew", "lock": "x", "until": at(50), "earliest": at(6), "maybe": True},
+    {"time": at(8), "process": "a", "event": "exit", "lock": "x"},
+    {"time": at(9), "process": "b", "event": "send", "message": "gossip", "peer": "a"},
+] + overlap("c", "d", lock="y")
+
+
+def ingested(locktrace, events, *options):
+    locktrace("ingest", locktrace.write("a.jsonl", events), "-o", "a.db", *options, status=0)
+    return locktrace.folder / "a.db"
+
+
+def rows(path, sql):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute(sql).fetchall()
+
+
+def listing(locktrace):
+    return sorted(path.name for path in locktrace.folder.iterdir())
+
+
+@pytest.mark.parametrize("output", ["text", "json"])
+def test_the_database_gives_the_same_report_after_the_logs_are_gone(locktrace, output):
+    ingested(locktrace, EVERY_FIELD + [{"process": "a", "event": "nonsense"}], "--skew", "0")
+    before = locktrace("check", "a.jsonl", "--skew", "0", "--output", output, status=1).stdout
+    (locktrace.folder / "a.jsonl").unlink()
+    assert locktrace("check", "a.db", "--output", output, status=1).stdout == before
+
+
+def test_runs_stay_apart(locktrace):
+    arguments = locktrace.write("a.log", TWO_RUNS), "--format", locktrace.write("f.yaml", TWO_RUNS_FORMAT)
+    locktrace("ingest", *arguments, "-o", "a.db", status=0)
+    assert locktrace.json("check", "a.db") == locktrace.json("check", *arguments)
+    assert rows(locktrace.folder / "a.db", "select run, min(seq) from events group by run") == [(1, 1), (2, 5)]
+    assert locktrace.json("query", "select happens_before(1, 2) a, happens_before(1, 5) b, happens_before(5, 7) c",
+                          "a.db") == [{"a": 1, "b": 0, "c": 1}]
+
+
+def test_the_command_line_overrides_what_was_saved(locktrace):
+    ingested(locktrace, OVERLAP, "--skew", "1m")
+    assert locktrace.json("check", "a.db")["verdict"] != "fail"
+    locktrace("check", "a.db", "--skew", "0", status=1)
+    errors = "select count(*) n from findings where severity = 'error'"
+    assert locktrace.json("query", errors, "a.db") == [{"n": 0}]
+    assert locktrace.json("query", errors, "a.db", "--skew", "0") == [{"n": 1}]
+
+
+@pytest.mark.parametrize("lock", ["x", "y"])
+def test_one_lock_of_a_database_is_as_one_lock_of_its_logs(locktrace, lock):
+    ingested(locktrace, EVERY_FIELD)
+    assert locktrace.json("check", "a.db", "--lock", lock) == locktrace.json("check", "a.jsonl", "--lock", lock)
+
+
+def test_plain_sqlite_reads_every_field(locktrace):
+    path = ingested(locktrace, EVERY_FIELD)
+    second = 10 ** 9
+    start = 1798797600 * second
+    assert rows(path, "pragma integrity_check") == [("ok",)]
+    assert rows(path, "select seq, process, event, time, utc, lock, stamp, clock, vector, lamport, file, line, text "
+                      "from events limit 1") == [
+        (1, "a", "request", start + second, "2027-01-01T10:00:01.000000000Z", "x", 1, 1, '{"a":1}', 1, "a.jsonl", 1,
+         json.dumps(EVERY_FIELD[0]))]
+    assert rows(path, "select message, peer, id, origin from events where seq = 2") == [("request", "*", "m07", "a")]
+    assert rows(path, "select queue from events where seq = 4") == [("a b",)]
+    assert rows(path, "select mode, lease, fence from events where seq = 5") == [("shared", 30 * second, -2 ** 63)]
+    assert rows(path, "select until, earliest, maybe from events where seq = 6") == [
+        (start + 50 * second, start + 6 * second, 1)]
+    assert rows(path, "select process, requested, entered, exited from sections where lock = 'x'") == [
+        ("a", start + second, start + 5 * second, start + 8 * second)]
+    assert rows(path, "select message, sender, receiver, send_seq, receive_seq from messages") == [
+        ("request", "a", "b", 2, 3), ("gossip", "b", "a", 8, None)]
+    assert rows(path, "select distinct c.process from findings f join citations c using (finding) "
+                      "where check_name = 'mutual-exclusion' and f.lock = 'y' order by 1") == [("c",), ("d",)]
+
+
+def test_a_lock_or_a_time_range_is_found_by_index(locktrace):
+    chance = random.Random(1)
+    starts = [chance.uniform(0, 50) for _ in range(3000)]
+    events = [event for index, start in enumerate(starts)
+              for event in section(f"p{index}", start, start + 1, lock=f"a{index % 7}")]
+    path = ingested(locktrace, events)
+    assert rows(path, "pragma integrity_check") == [("ok",)]
+    for sql in ["select * from events where lock = 'a1'", "select * from events where time between 1 and 2",
+                "select * from sections where lock = 'a1'", "select * from sections where entered > 1"]:
+        plan = " ".join(step[-1] for step in rows(path, "explain query plan " + sql))
+        assert "INDEX events_by_" in plan and "SCAN" not in plan
+
+
+def test_a_database_from_version_1_still_opens(locktrace):
+    kept = locktrace.root / "tests/cli/version-1.db"
+    ingested(locktrace, EVERY_FIELD)
+    assert locktrace.json("check", kept, status=1) == locktrace.json("check", "a.db")
+    reloaded = "--skew", "0"
+    assert locktrace.json("query", "select * from events", kept, *reloaded) == \
+        locktrace.json("query", "select * from events", "a.jsonl")
+
+
+def test_logs_with_no_events_are_an_error(locktrace):
+    assert "no events" in locktrace("ingest", locktrace.write("a.log", ""), "-o", "a.db", status=2).stderr
+    assert listing(locktrace) == ["a.log"]
+
+
+def test_only_force_replaces_a_database(locktrace):
+    ingested(locktrace, OVERLAP).chmod(0o600)
+    name = locktrace.write("b.jsonl", HANDED_ON)
+    assert "--force" in locktrace("ingest", name, "-o", "a.db", status=2).stderr
+    locktrace("ingest", "missing.log", "-o", "a.db", "--force", status=2)
+    locktrace("check", "a.db", status=1)
+    locktrace("ingest", name, "-o", "a.db", "--force", status=0)
+    locktrace("check", "a.db", status=0)
+    assert (locktrace.folder / "a.db").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("target, said", [("a.jsonl", "also an input"), ("link", "also an input"),
+                                          ("notes.txt", "not a locktrace database"),
+                                          ("other.db", "not a locktrace database"), (".", "regular file")])
+def test_force_replaces_nothing_else(locktrace, target, said):
+    locktrace.write("a.jsonl", HANDED_ON)
+    locktrace.write("notes.txt", "mine")
+    (locktrace.folder / "link").symlink_to("a.jsonl")
+    rows(locktrace.folder / "other.db", "create table t (x)")
+    before = {path: path.read_bytes() for path in locktrace.folder.iterdir()}
+    assert said in locktrace("ingest", "a.jsonl", "-o", target, "--force", status=2).stderr
+    assert {path: path.read_bytes() for path in locktrace.folder.iterdir()} == before
+
+
+def test_a_full_disk_leaves_the_old_database(locktrace):
+    before = ingested(locktrace, OVERLAP).read_bytes()
+    done = locktrace("ingest", "a.jsonl", "-o", "a.db", "--force", status=2,
+                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000)))
+    assert "cannot write a.db: File too large" in done.stderr
+    assert (locktrace.folder / "a.db").read_bytes() == before
+    assert listing(locktrace) == ["a.db", "a.jsonl"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
+def test_a_signal_in_mid_write_leaves_the_old_database_or_the_whole_new_one(locktrace, number):
+    path = ingested(locktrace, OVERLAP)
+    locktrace.write("big.csv", "time,process,event\n" + "".join(f"{i},p,enter\n{i}.5,p,exit\n" for i in range(150000)))
+    draft = locktrace.folder / ".a.db.locktrace-draft"
+    with subprocess.Popen([locktrace.binary, "ingest", "big.csv", "-o", "a.db", "--force"], cwd=locktrace.folder,
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as ingest:
+        while ingest.poll() is None and not any(file.stat().st_size for file in locktrace.folder.glob(draft.name)):
+            time.sleep(0.001)
+        ingest.send_signal(number)
+    assert rows(path, "pragma integrity_check") == [("ok",)]
+    assert locktrace.json("check", "a.db")["trace"]["events"] in (4, 300000)
+    if number == signal.SIGKILL:
+        locktrace("ingest", "a.jsonl", "-o", "a.db", "--force", status=0)
+    assert not draft.exists()
+
+
+@pytest.mark.parametrize("change, said", [
+    ("pragma user_version = 2", "written by a newer locktrace: its database version is 2"),
+    ("pragma application_id = 7", "not one that locktrace made"),
+    ("delete from snapshot", "damaged"),
+    ("update snapshot set bytes = substr(bytes, 2)", "damaged"),
+    ("update line_blocks set bytes = replace(bytes, 'P1', 'P3')", "damaged"),
+    ("drop table snapshot; create view snapshot as with recursive n(part, checksum, bytes) as "
+     "(select 1, 1, 1 union all select * from n) select * from n", "damaged"),
+])
+def test_a_database_that_cannot_be_trusted_is_refused(locktrace, change, said):
+    with closing(sqlite3.connect(ingested(locktrace, OVERLAP))) as db:
+        db.executescript(change)
+    assert said in locktrace("check", "a.db", status=2).stderr
+
+
+@pytest.mark.parametrize("lost", [1, 8192, 50000])
+def test_a_cut_database_is_an_error(locktrace, lost):
+    path = ingested(locktrace, HANDED_ON)
+    path.write_bytes(path.read_bytes()[:-lost])
+    assert "damaged" in locktrace("check", "a.db", status=2).stderr
+    assert "damaged" in locktrace("query", "select 1", "a.db", status=2).stderr
+
+
+def test_stray_bytes_give_an_error_or_the_same_verdicts(locktrace):
+    path = ingested(locktrace, EVERY_FIELD)
+    whole, expected = path.read_bytes(), locktrace.json("check", "a.db")
+    places = [index for index, byte in enumerate(whole) if byte and index >= 16]
+    chance, refused = random.Random(1), 0
+    for _ in range(100):
+        damaged = bytearray(whole)
+        damaged[chance.choice(places)] = chance.randrange(256)
+        path.write_bytes(damaged)
+        done = locktrace("check", "a.db", "--output", "json")
+        refused += done.returncode == 2
+        if done.returncode != 2:
+            report = json.loads(done.stdout)
+            assert (report["verdict"], report["trace"]) == (expected["verdict"], expected["trace"])
+    assert refused
+
+
+@pytest.mark.parametrize("arguments, said", [(["a.jsonl"], "together with other logs"),
+                                             (["--zone", "+01:00"], "give it to ingest")])
+@pytest.mark.parametrize("command", [["check"], ["query", "select 1"]])
+def test_what_only_applies_to_logs_is_refused(locktrace, command, arguments, said):
+    ingested(locktrace, HANDED_ON)
+    assert said in locktrace(*command, "a.db", *arguments, status=2).stderr
