@@ -34,7 +34,7 @@ def test_junit(mixed):
     assert isinstance(outcomes["empty.log: mutual-exclusion"], junitparser.Error)
     assert "missing.log" in outcomes["missing.log: reading"].text
     [failure] = [outcome for outcome in outcomes.values() if isinstance(outcome, junitparser.Failure)]
-    assert report.failures == 1 and ".jsonl:2  10:00:02.000" in failure.text and "\\x1b[2J" in failure.text
+    assert report.failures == 1 and ".jsonl:2  10:00:02.000" in failure.text and "\\u202e" in failure.text
 
 
 def test_junit_has_a_suite_for_each_run(locktrace):
