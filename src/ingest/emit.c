@@ -47,7 +47,7 @@ static bool is_placeholder(Text text)
 }
 
 /* A spreadsheet may have saved 3 as 3.0 or 3,00. */
-static bool parse_integer(Text text, int64_t *value)
+static inline bool parse_integer(Text text, int64_t *value)
 {
     if (text_to_integer(text, value))
         return true;
@@ -63,7 +63,7 @@ static bool parse_common_time(Sink *sink, Text text, ParsedTime *time)
     return text.length && time_parse(sink->common_times, text, time) == text.length;
 }
 
-static bool read_time(Sink *sink, Event *event, Field field, Text text, const Line *line)
+static inline bool read_time(Sink *sink, Event *event, Field field, Text text, const Line *line)
 {
     ParsedTime time, outer;
     if (!sink_parse_time(sink, text, &time) && (field == FIELD_TIME || !parse_common_time(sink, text, &time)))
@@ -101,7 +101,8 @@ static bool split_vector(Sink *sink, Text text)
 }
 
 /* Reads a field that names nothing, and returns what it should have been if it cannot. */
-static const char *read_value(Sink *sink, Event *event, Field field, Text text, const Line *line)
+__attribute__((always_inline)) static inline const char *parse_value(Sink *sink, Event *event, Field field, Text text,
+                                                                     const Line *line)
 {
     int64_t number;
     switch (field) {
@@ -134,38 +135,72 @@ static const char *read_value(Sink *sink, Event *event, Field field, Text text, 
     }
 }
 
-static Text value_of(const Sink *sink, const Fields *fields, Field field)
+static inline Text value_of(const Sink *sink, const Fields *fields, Field field)
 {
     Text value = text_trim(fields->values[field]);
-    return sink->reader->renames ? sink_rename(sink, field, value) : value;
+    return sink->renamed & SLOT_BIT(field) ? sink_rename(sink, field, value) : value;
+}
+
+/* False if the line is bad. A placeholder is taken out of `present`. */
+__attribute__((always_inline)) static inline bool read_value(Sink *sink, Event *event, const Fields *fields,
+                                                             Field field, uint64_t *present, const Line *line)
+{
+    if (!(*present & SLOT_BIT(field)))
+        return true;
+    Text text = value_of(sink, fields, field);
+    const char *wanted = parse_value(sink, event, field, text, line);
+    if (G_LIKELY(!wanted))
+        return true;
+    *present &= ~SLOT_BIT(field);
+    return !text.length || is_placeholder(text) ||
+           sink_bad_line(sink, line, "the %s '%.*s' is not %s", field_names[field],
+                         TEXT_ARGS(text_cut(text, QUOTED_BYTES)), wanted);
 }
 
 static bool read_values(Sink *sink, Event *event, const Fields *fields, uint64_t *present, const Line *line)
 {
-    const uint64_t values = (OF_A_GRANT | FIELD_BIT(TIME) | FIELD_BIT(EARLIEST) | FIELD_BIT(MAYBE) | FIELD_BIT(CLOCK) |
-                             FIELD_BIT(STAMP) | FIELD_BIT(VECTOR));
-    for (uint64_t left = *present & values; left; left &= left - 1) {
-        Field field = __builtin_ctzll(left);
-        Text text = value_of(sink, fields, field);
-        const char *wanted = text.length ? read_value(sink, event, field, text, line) : "";
-        if (wanted && text.length && !is_placeholder(text))
-            return sink_bad_line(sink, line, "the %s '%.*s' is not %s", field_names[field],
-                                 TEXT_ARGS(text_cut(text, QUOTED_BYTES)), wanted);
-        if (wanted)
-            *present &= ~SLOT_BIT(field);
-    }
+    /* The commonest are named, so that each is compiled for its own field. */
+    if (!read_value(sink, event, fields, FIELD_TIME, present, line) ||
+        !read_value(sink, event, fields, FIELD_CLOCK, present, line) ||
+        !read_value(sink, event, fields, FIELD_STAMP, present, line))
+        return false;
     ParsedTime time;
-    if (event->time == NO_VALUE && line->envelope && parse_common_time(sink, line->envelope->time, &time))
+    if (line->envelope && event->time == NO_VALUE && parse_common_time(sink, line->envelope->time, &time))
         sink_set_time(sink, event, FIELD_TIME, time);
+    const uint64_t others = OF_A_GRANT | FIELD_BIT(EARLIEST) | FIELD_BIT(MAYBE) | FIELD_BIT(VECTOR);
+    for (uint64_t left = *present & others; left; left &= left - 1)
+        if (!read_value(sink, event, fields, __builtin_ctzll(left), present, line))
+            return false;
     return true;
 }
 
-static uint32_t intern_process(Sink *sink, Text name)
+/* An EventKind plus EVENT_KINDS times a MessageKind, or NONE. */
+static uint32_t work_out_kind(void *sink, Text word)
 {
-    name = sink_rename(sink, FIELD_PROCESS, name);
+    EventKind kind;
+    MessageKind message;
+    bool known = event_from_word(sink_rename(sink, FIELD_EVENT, text_trim(word)), &kind, &message);
+    return known ? kind + EVENT_KINDS * message : NONE;
+}
+
+static uint32_t work_out_message(void *sink, Text word)
+{
+    return message_from_word(sink_rename(sink, FIELD_MESSAGE, text_trim(word)));
+}
+
+static uint32_t work_out_process(void *data, Text name)
+{
+    Sink *sink = data;
+    name = sink_rename(sink, FIELD_PROCESS, text_trim(name));
     if (!name.length || text_is(name, "-"))
         return NONE;
     return text_is(name, "*") ? PEER_ALL : names_intern(&sink->piece->trace->processes, name);
+}
+
+/* A process, PEER_ALL or NONE. */
+static inline uint32_t intern_process(Sink *sink, Text name)
+{
+    return memo_recall(&sink->processes, name, work_out_process, sink);
 }
 
 static uint32_t add_list(Sink *sink, bool counted)
@@ -191,17 +226,19 @@ static uint32_t add_queue(Sink *sink, Text text)
     return add_list(sink, false);
 }
 
+static uint32_t intern_label(Sink *sink, Text word)
+{
+    g_string_ascii_down(g_string_append_len(g_string_truncate(sink->name, 0), word.data, (gssize)word.length));
+    return word.length ? names_intern(&sink->piece->trace->words, (Text){sink->name->str, sink->name->len}) : NONE;
+}
+
 static void read_message(Sink *sink, Event *event, const Fields *fields, uint64_t present)
 {
     Trace *trace = sink->piece->trace;
     if (present & FIELD_BIT(MESSAGE) && event->message == MESSAGE_OTHER) {
-        Text word = value_of(sink, fields, FIELD_MESSAGE);
-        event->message = message_from_word(word);
-        if (event->message == MESSAGE_OTHER && word.length) {
-            g_string_truncate(sink->name, 0);
-            g_string_ascii_down(g_string_append_len(sink->name, word.data, (gssize)word.length));
-            event->label = names_intern(&trace->words, (Text){sink->name->str, sink->name->len});
-        }
+        event->message = memo_recall(&sink->messages, fields->values[FIELD_MESSAGE], work_out_message, sink);
+        if (event->message == MESSAGE_OTHER)
+            event->label = intern_label(sink, value_of(sink, fields, FIELD_MESSAGE));
     }
     if (present & FIELD_BIT(PEER))
         event->peer = intern_process(sink, value_of(sink, fields, FIELD_PEER));
@@ -217,48 +254,53 @@ static void read_message(Sink *sink, Event *event, const Fields *fields, uint64_
 }
 
 /* The process of a line that names none: its wrapper's, or else the file's. */
-static Text implied_process(Sink *sink, const Envelope *envelope)
+static uint32_t implied_process(Sink *sink, const Envelope *envelope)
 {
-    if (!envelope || !envelope->host.length)
-        return sink_rename(sink, FIELD_PROCESS, sink->file_process);
-    if (!sink->rules->one_host || !envelope->pid.length)
-        return sink_rename(sink, FIELD_PROCESS, envelope->host);
-    g_string_printf(sink->name, "%.*s[%.*s]", TEXT_ARGS(envelope->program), TEXT_ARGS(envelope->pid));
-    return (Text){sink->name->str, sink->name->len};
+    Text name = envelope && envelope->host.length ? envelope->host : sink->file_process;
+    if (envelope && envelope->pid.length && sink->rules->one_host) {
+        g_string_append_len(g_string_truncate(sink->name, 0), envelope->program.data, (gssize)envelope->program.length);
+        g_string_append_len(g_string_append_c(sink->name, '['), envelope->pid.data, (gssize)envelope->pid.length);
+        name = text_of(g_string_append_c(sink->name, ']')->str);
+    }
+    uint32_t process = intern_process(sink, name);
+    return process < PEER_ALL ? process : names_intern(&sink->piece->trace->processes, sink->file_process);
+}
+
+static void read_names(Sink *sink, Event *event, const Fields *fields, uint64_t present, const Line *line)
+{
+    event->process = present & FIELD_BIT(PROCESS) ? intern_process(sink, fields->values[FIELD_PROCESS]) : NONE;
+    if (event->process >= PEER_ALL)
+        event->process = implied_process(sink, line->envelope);
+    if (present & FIELD_BIT(VECTOR))
+        event->vector = add_list(sink, true);
+    if (event->kind == EVENT_QUEUE)
+        event->queue = add_queue(sink, present & FIELD_BIT(QUEUE) ? value_of(sink, fields, FIELD_QUEUE) : text_of(""));
+    if (present & OF_A_MESSAGE)
+        read_message(sink, event, fields, present);
 }
 
 bool sink_emit(Sink *sink, const Fields *fields, const Line *line)
 {
-    static const Text nothing = {"", 0};
     if (!fields_has(fields, FIELD_EVENT))
         return sink_bad_line(sink, line, "it names no event");
-    Text word = value_of(sink, fields, FIELD_EVENT);
-    EventKind kind;
-    MessageKind message;
-    if (!event_from_word(word, &kind, &message))
-        return sink_bad_line(sink, line, "'%.*s' is not a kind of event", TEXT_ARGS(text_cut(word, QUOTED_BYTES)));
-    uint64_t present = fields->present & (OF_ANY_EVENT | useful_fields[kind]);
+    uint32_t meaning = memo_recall(&sink->kinds, fields->values[FIELD_EVENT], work_out_kind, sink);
+    if (meaning == NONE)
+        return sink_bad_line(sink, line, "'%.*s' is not a kind of event",
+                             TEXT_ARGS(text_cut(value_of(sink, fields, FIELD_EVENT), QUOTED_BYTES)));
+    Event event = event_blank();
+    event.kind = meaning % EVENT_KINDS;
+    event.message = meaning / EVENT_KINDS;
+    event.location = (Location){sink->batch->source, line->number, line->offset};
+    uint64_t present = fields->present & (OF_ANY_EVENT | useful_fields[event.kind]);
     if (present & FIELD_BIT(RUN))
         sink_select_run(sink, value_of(sink, fields, FIELD_RUN));
-
-    Event event = event_blank();
-    event.kind = kind;
-    event.message = message;
-    event.location = sink_location(sink, line);
     if (!read_values(sink, &event, fields, &present, line))
         return false;
     sink->fields_given += fields_has(fields, FIELD_PROCESS) + fields_has(fields, FIELD_TIME);
-
-    Text lock = present & FIELD_BIT(LOCK) ? value_of(sink, fields, FIELD_LOCK) : nothing;
+    Text lock = present & FIELD_BIT(LOCK) ? value_of(sink, fields, FIELD_LOCK) : text_of("");
     if (sink_wants(sink, lock)) {
-        if (present & FIELD_BIT(VECTOR))
-            event.vector = add_list(sink, true);
-        if (kind == EVENT_QUEUE)
-            event.queue = add_queue(sink, present & FIELD_BIT(QUEUE) ? value_of(sink, fields, FIELD_QUEUE) : nothing);
-        if (present & OF_A_MESSAGE)
-            read_message(sink, &event, fields, present);
+        read_names(sink, &event, fields, present, line);
+        sink_push(sink, &event, lock);
     }
-    Text process = present & FIELD_BIT(PROCESS) ? value_of(sink, fields, FIELD_PROCESS) : nothing;
-    sink_add(sink, &event, process.length ? process : implied_process(sink, line->envelope), lock);
     return true;
 }

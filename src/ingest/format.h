@@ -1,9 +1,9 @@
 /* A format file, compiled. docs/formats.md describes its keys. It does not change once loaded, so threads share it. */
 #pragma once
 
-#include "ingest/first_match.h"
 #include "ingest/reader.h"
 #include "ingest/structure.h"
+#include "input/needle.h"
 #include "input/yaml.h"
 
 /* Names that every format has beside the fields. */
@@ -42,6 +42,7 @@ typedef struct Assignment {
 
 typedef struct Rule {
     Capture match;
+    Needle needle;
     GArray *fields;    /* Assignment: for all its events */
     GPtrArray *events; /* a GArray of Assignment for each */
     uint64_t remember; /* slots */
@@ -55,9 +56,8 @@ typedef struct Format {
     Vocabulary keys; /* of a structured record, to slots */
     bool nested_keys;
     Capture file, record, prefix, detect, ignore_files;
-    GArray *rules;       /* Rule */
-    GPtrArray *patterns; /* theirs */
-    FirstMatch *first_match;
+    GArray *rules; /* Rule */
+
     GArray *defaults; /* Assignment */
     Renames renames[FIELDS];
     const Yaml *samples; /* a list, or NULL */

@@ -326,7 +326,6 @@ static bool finish(Loader *loader, const Yaml *root, GError **error)
             vocabulary_add(&format->keys, format->slots.texts[slot], slot);
     if (!rules_check(format, error))
         return false;
-    format->first_match = first_match_new(format->patterns);
     g_ptr_array_add(format->assume, NULL);
     Reader *reader = &format->reader;
     reader->name = reader->name ? reader->name : root->file;
@@ -344,7 +343,6 @@ static Format *format_new(YamlDocument *document, const Yaml *root, bool trusted
     g_autoptr(Format) format = g_new0(Format, 1);
     format->rules = g_array_new(false, true, sizeof(Rule));
     g_array_set_clear_func(format->rules, rule_clear);
-    format->patterns = g_ptr_array_new();
     format->defaults = assignments_new();
     format->assume = g_ptr_array_new_with_free_func(g_free);
     format->documents = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_document_free);
@@ -390,7 +388,6 @@ void format_free(Format *format)
 {
     if (!format)
         return;
-    first_match_free(format->first_match);
     Capture *captures[] = {&format->file, &format->record, &format->prefix, &format->detect, &format->ignore_files};
     for (size_t i = 0; i < G_N_ELEMENTS(captures); i++)
         capture_clear(captures[i]);
@@ -401,7 +398,6 @@ void format_free(Format *format)
     names_clear(&format->slots);
     vocabulary_clear(&format->keys);
     g_array_unref(format->rules);
-    g_ptr_array_unref(format->patterns);
     g_array_unref(format->defaults);
     g_ptr_array_unref(format->assume);
     g_ptr_array_unref(format->documents);

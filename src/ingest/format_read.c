@@ -11,7 +11,6 @@ typedef struct State {
     char *remembered[SLOTS];
     Structure structure;
     Match match;
-    Search search;
     bool path_ran_away;
 
     GStringChunk *expanded; /* the record's templates */
@@ -26,11 +25,11 @@ typedef struct State {
     GStringChunk *envelope_texts;
 } State;
 
-static void bind(Fields *fields, const Capture *capture, const Match *match, unsigned first_group)
+static inline void bind(Fields *fields, const Capture *capture, const Match *match)
 {
     const Binding *bindings = (const Binding *)capture->bindings->data;
     for (unsigned i = 0; i < capture->bindings->len; i++)
-        fields_set(fields, bindings[i].slot, match_group(match, first_group + bindings[i].group));
+        fields_set(fields, bindings[i].slot, match_group(match, bindings[i].group));
 }
 
 static Text default_of(const Format *format, uint32_t slot)
@@ -43,7 +42,7 @@ static Text default_of(const Format *format, uint32_t slot)
     return (Text){"", 0};
 }
 
-static Text value_of(const State *state, const TemplatePart *part, const Fields *fields)
+static inline Text value_of(const State *state, const TemplatePart *part, const Fields *fields)
 {
     if (part->slot == NONE)
         return part->text;
@@ -51,11 +50,10 @@ static Text value_of(const State *state, const TemplatePart *part, const Fields 
 }
 
 /* A template none of whose names has a value has none itself: '{ms}ms' does not become "ms". */
-static Text expand(State *state, const GArray *template, const Fields *fields)
+G_GNUC_NO_INLINE static Text expand(State *state, const GArray *template, const Fields *fields)
 {
     const TemplatePart *parts = (const TemplatePart *)template->data;
-    if (template->len == 1)
-        return value_of(state, parts, fields);
+
     unsigned names = 0, filled = 0;
     GString *out = g_string_truncate(state->scratch, 0);
     for (unsigned i = 0; i < template->len && out->len < LIMIT_PATTERN_BYTES; i++) {
@@ -71,13 +69,21 @@ static Text expand(State *state, const GArray *template, const Fields *fields)
 }
 
 /* All templates see the fields as they were, so that two can swap. Only those of the `wanted` slots are applied. */
-static void assign(State *state, const GArray *assignments, Fields *fields, uint64_t wanted)
+static inline void assign(State *state, const GArray *assignments, Fields *fields, uint64_t wanted)
 {
     const Assignment *assignment = (const Assignment *)assignments->data;
     Text values[FIELDS];
-    for (unsigned i = 0; i < assignments->len; i++)
-        values[i] = wanted & SLOT_BIT(assignment[i].slot) ? expand(state, assignment[i].parts, fields) : (Text){0};
-    for (unsigned i = 0; i < assignments->len; i++)
+    unsigned count = assignments->len;
+    for (unsigned i = 0; i < count; i++) {
+        const GArray *template = assignment[i].parts;
+        if (!(wanted & SLOT_BIT(assignment[i].slot)))
+            values[i] = (Text){0};
+        else if (template->len == 1)
+            values[i] = value_of(state, (const TemplatePart *)template->data, fields);
+        else
+            values[i] = expand(state, template, fields);
+    }
+    for (unsigned i = 0; i < count; i++)
         fields_set(fields, assignment[i].slot, values[i]);
 }
 
@@ -104,15 +110,16 @@ static bool emit(State *state, Fields *fields, const Line *line, Sink *sink)
 
 static void apply_rule(State *state, const Rule *rule, Fields *fields, const Line *line, Sink *sink)
 {
-    bind(fields, &rule->match, state->search.match, state->search.first_group);
+    bind(fields, &rule->match, &state->match);
     assign(state, rule->fields, fields, UINT64_MAX);
     if (rule->new_run)
         sink_new_run(sink);
     for (unsigned i = 0; i < rule->events->len; i++) {
-        Fields own;
-        fields_copy(&own, fields);
-        assign(state, g_ptr_array_index(rule->events, i), &own, UINT64_MAX);
-        if (!emit(state, &own, line, sink))
+        Fields copy, *own = i + 1 < rule->events->len || rule->remember ? &copy : fields;
+        if (own == &copy)
+            fields_copy(own, fields);
+        assign(state, g_ptr_array_index(rule->events, i), own, UINT64_MAX);
+        if (!emit(state, own, line, sink))
             break;
     }
     if (rule->remember)
@@ -128,7 +135,7 @@ static void ran_away(const Capture *capture, const Line *line, Sink *sink)
               node->file, node->line, node->column, LIMIT_PATTERN_STEPS, TEXT_ARGS(text_cut(text_of(node->text), 200)));
 }
 
-static bool find(State *state, const Capture *capture, Text text, bool ascii, const Line *line, Sink *sink)
+static inline bool find(State *state, const Capture *capture, Text text, bool ascii, const Line *line, Sink *sink)
 {
     Found found = pattern_find(capture->pattern, text, 0, ascii, &state->match);
     if (found == FOUND_RUNAWAY)
@@ -152,21 +159,21 @@ static void read_text(State *state, Fields *fields, Text text, bool ascii, const
 {
     const Format *format = state->format;
     if (format->prefix.pattern && find(state, &format->prefix, text, ascii, line, sink)) {
-        bind(fields, &format->prefix, &state->match, 0);
+        bind(fields, &format->prefix, &state->match);
         text = text_after(text, state->match.bounds[1]);
     }
-    Found found = first_match_find(format->first_match, text, ascii, &state->search);
-    if (found == FOUND_NOTHING) {
-        read_without_rule(state, fields, line, sink);
-        return;
+    const Rule *rules = (const Rule *)format->rules->data;
+    for (unsigned i = 0, count = format->rules->len; i < count; i++) {
+        if (needle_may_be_in(&rules[i].needle, text, ascii) && find(state, &rules[i].match, text, ascii, line, sink)) {
+            if (sink->rules->watcher)
+                sink_matched(sink, line, i);
+            apply_rule(state, &rules[i], fields, line, sink);
+            return;
+        }
+        if (sink->batch->error)
+            return;
     }
-    const Rule *rule = &g_array_index(format->rules, Rule, state->search.index);
-    if (found == FOUND_RUNAWAY) {
-        ran_away(&rule->match, line, sink);
-        return;
-    }
-    sink_matched(sink, line, state->search.index);
-    apply_rule(state, rule, fields, line, sink);
+    read_without_rule(state, fields, line, sink);
 }
 
 static void read_record(State *state, const Line *line, Sink *sink)
@@ -185,7 +192,7 @@ static void read_record(State *state, const Line *line, Sink *sink)
                        : slot == SLOT_PID ? envelope->pid
                                           : envelope->program);
     if (format->record.slots && find(state, &format->record, line->text, line->ascii, line, sink))
-        bind(&fields, &format->record, &state->match, 0);
+        bind(&fields, &format->record, &state->match);
     if (format->syntax == SYNTAX_TEXT) {
         read_text(state, &fields, line->text, line->ascii, line, sink);
         return;
@@ -193,7 +200,7 @@ static void read_record(State *state, const Line *line, Sink *sink)
     Split split = structure_split(&state->structure, line, &fields);
     if (split == SPLIT_RECORD) {
         Text text = fields_has(&fields, SLOT_TEXT) ? fields.values[SLOT_TEXT] : line->text;
-        read_text(state, &fields, text, format->patterns->len && text_is_ascii(text), line, sink);
+        read_text(state, &fields, text, format->rules->len && text_is_ascii(text), line, sink);
     } else if (split == SPLIT_BROKEN) {
         sink_bad_line(sink, line, "%s", structure_fault(&state->structure, line));
     } else if (split == SPLIT_FOREIGN) {
@@ -256,7 +263,7 @@ static void read_path(State *state, const char *path)
         found = pattern_find(file->pattern, text_of(tail), 0, false, &state->match);
     }
     if (found == FOUND_MATCH)
-        bind(&state->lasting, file, &state->match, 0);
+        bind(&state->lasting, file, &state->match);
     state->path_ran_away = found == FOUND_RUNAWAY;
 }
 
@@ -283,7 +290,6 @@ static void close_file(void *data)
         g_free(state->remembered[slot]);
     structure_clear(&state->structure);
     match_clear(&state->match);
-    search_clear(&state->search);
     g_string_chunk_free(state->expanded);
     g_string_chunk_free(state->envelope_texts);
     g_string_free(state->scratch, true);

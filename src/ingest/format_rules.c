@@ -205,7 +205,7 @@ bool rule_load(Format *format, const Yaml *node, GError **error)
             return false;
     if (!match)
         return yaml_error(node, error, "this rule has no 'match'");
-    g_ptr_array_add(format->patterns, rule->match.pattern);
+    rule->needle = needle_of(match->text);
 
     bool names_event = assignment_of(rule->fields, FIELD_EVENT) || rule->match.slots & SLOT_BIT(FIELD_EVENT);
     if (!yaml_get(node, "events") && (names_event || (rule->fields->len && !rule->remember && !rule->new_run)))

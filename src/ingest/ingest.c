@@ -96,9 +96,13 @@ static Log *read_once(const Plan *plan, const Options *options, uint64_t bytes, 
     return g_steal_pointer(&log);
 }
 
-static Log *read_plan(const Plan *plan, const Options *options, uint64_t bytes, const Watcher *watcher, GError **error)
+static Log *read_plan(const Plan *plan, const Options *options, uint64_t bytes, const IngestSetup *setup,
+                      GError **error)
 {
-    SinkRules rules = {.one_host = plan_has_one_host(plan), .date_order = DAY_FIRST, .watcher = watcher};
+    SinkRules rules = {.untrusted = setup->submission,
+                       .one_host = plan_has_one_host(plan),
+                       .date_order = DAY_FIRST,
+                       .watcher = setup->watcher};
     for (unsigned i = 0; i < options->locks->len; i++)
         names_intern(&rules.locks, text_of(g_ptr_array_index(options->locks, i)));
     Log *log = read_once(plan, options, bytes, &rules, error);
@@ -132,7 +136,8 @@ Log *ingest_sample(Inputs *inputs, const Format *format, const Options *options,
                    GError **error)
 {
     g_autoptr(Plan) plan = plan_new(inputs, options->jobs);
-    return plan_assign(plan, &format->reader, error) ? read_plan(plan, options, bytes, watcher, error) : NULL;
+    IngestSetup setup = {.watcher = watcher};
+    return plan_assign(plan, &format->reader, error) ? read_plan(plan, options, bytes, &setup, error) : NULL;
 }
 
 /* How the logs are to be read. */
@@ -199,9 +204,7 @@ Log *ingest_paths_with(const char *const *paths, const Options *options, const I
         return NULL;
     g_auto(Choice) choice = {.remarks = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(Plan) plan = plan_new(inputs, options->jobs);
-    Log *log = choose(plan, &choice, options, setup, error)
-                   ? read_plan(plan, options, UINT64_MAX, setup->watcher, error)
-                   : NULL;
+    Log *log = choose(plan, &choice, options, setup, error) ? read_plan(plan, options, UINT64_MAX, setup, error) : NULL;
     if (!log)
         return NULL;
     log->drafted = choice.drafted;

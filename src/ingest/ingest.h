@@ -16,7 +16,7 @@ typedef struct IngestSetup {
     const Reader *const *readers; /* in place of options->format: variants, in a list that ends with NULL */
 
     /* The paths are untrusted. No link leads out of them and no pipe or device is read. Their own format.yaml wins over
-     * options->format, but assumes no option and extends only built-in formats. */
+     * options->format, but extends only built-in formats. Neither it nor their lines assume any option. */
     bool submission;
     uint64_t max_bytes; /* of text, once unpacked */
     int64_t max_time;   /* a duration */

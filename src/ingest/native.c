@@ -94,6 +94,19 @@ static void *open_file(const Reader *reader, G_GNUC_UNUSED const Source *source,
     return state;
 }
 
+/* An exported trace carries the options that its format assumed. */
+static void read_assumptions(const Pairs *record, Sink *sink)
+{
+    g_auto(Pairs) options = {0};
+    if (!pairs_from_json(&options, pairs_get(record, "assume")))
+        return;
+    for (const Pair *pair = options.items; pair < options.items + options.count; pair++) {
+        g_autofree char *name = g_strndup(pair->key.data, pair->key.length);
+        g_autofree char *value = g_strndup(pair->value.data, pair->value.length);
+        sink_assume(sink, name, value);
+    }
+}
+
 static void read_event(const Survey *survey, Fields *fields, const Line *line, Sink *sink)
 {
     if (survey->says_lock && survey->says_granted && is_lock(fields->values[FIELD_EVENT]))
@@ -110,6 +123,8 @@ static void read_line(void *data, const Line *line, Sink *sink)
     Fields fields;
     fields.present = 0;
     Split split = structure_split(&state->structure, line, &fields);
+    if (split == SPLIT_RECORD && line->offset == 0)
+        read_assumptions(&state->structure.pairs, sink);
     if (split == SPLIT_RECORD && fields_has(&fields, FIELD_EVENT))
         read_event(state->survey, &fields, line, sink);
     else if (split == SPLIT_BROKEN || (split != SPLIT_NOTHING && line->unfinished && state->survey->native))

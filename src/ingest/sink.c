@@ -82,6 +82,17 @@ static void add_piece(Sink *sink, bool starts_run, uint32_t label)
     g_array_set_size(piece->unsettled, 0);
     piece->starts_run = starts_run;
     piece->label = label;
+    memo_forget(&sink->processes);
+}
+
+static void set_reader(Sink *sink, const Reader *reader)
+{
+    sink->reader = reader;
+    sink->renamed = 0;
+    for (unsigned field = 0; reader->renames && field < FIELDS; field++)
+        sink->renamed |= reader->renames[field].to.count ? SLOT_BIT(field) : 0;
+    memo_forget(&sink->kinds);
+    memo_forget(&sink->messages);
 }
 
 void sink_begin(Sink *sink, Batch *batch, const Reader *reader, const Source *source, uint32_t source_index)
@@ -97,7 +108,8 @@ void sink_begin(Sink *sink, Batch *batch, const Reader *reader, const Source *so
     sink->common_times = time_parser_new(NULL);
     time_parser_set_order(sink->times, sink->rules->date_order);
     time_parser_set_order(sink->common_times, sink->rules->date_order);
-    sink->reader = reader;
+    if (reader != sink->reader)
+        set_reader(sink, reader);
     sink->file_process = text_of(source->process);
     sink->batch = batch;
     batch_reset(batch);
@@ -120,36 +132,38 @@ void sink_select_run(Sink *sink, Text label)
         unsigned index = batch->used - 1;
         g_array_append_val(batch->labelled, index);
     }
-    sink->piece = &g_array_index(batch->pieces, Piece, g_array_index(batch->labelled, unsigned, id));
+    Piece *piece = &g_array_index(batch->pieces, Piece, g_array_index(batch->labelled, unsigned, id));
+    if (piece != sink->piece)
+        memo_forget(&sink->processes);
+    sink->piece = piece;
 }
 
 Text sink_rename(const Sink *sink, Field field, Text value)
 {
     const Renames *renames = sink->reader->renames;
-    if (!renames || !renames[field].to.count)
+    if (!(sink->renamed & SLOT_BIT(field)))
         return value;
     bool any_case = field == FIELD_EVENT || field == FIELD_MESSAGE;
     uint32_t id = (any_case ? vocabulary_find_any_case : vocabulary_find)(&renames[field].from, value);
     return id == NONE ? value : renames[field].to.texts[id];
 }
 
-bool sink_wants(Sink *sink, Text lock)
+void sink_push(Sink *sink, Event *event, Text lock)
 {
-    return !sink->rules->locks.count || !lock.length || names_find(&sink->rules->locks, lock) != NONE;
+    Trace *trace = sink->piece->trace;
+    event->lock = lock.length ? names_intern(&trace->locks, lock) : 0;
+    if (sink->pending_count)
+        g_array_append_vals(sink->piece->unsettled, sink->pending, sink->pending_count);
+    sink->pending_count = 0;
+    trace_add(trace, event);
 }
 
 void sink_add(Sink *sink, Event *event, Text process, Text lock)
 {
-    Trace *trace = sink->piece->trace;
-    sink->batch->events++;
-    if (sink_wants(sink, lock)) {
-        event->process = names_intern(&trace->processes, process.length ? process : sink->file_process);
-        event->lock = lock.length ? names_intern(&trace->locks, lock) : 0;
-        if (sink->pending_count)
-            g_array_append_vals(sink->piece->unsettled, sink->pending, sink->pending_count);
-        trace_add(trace, event);
-    }
-    sink->pending_count = 0;
+    if (!sink_wants(sink, lock))
+        return;
+    event->process = names_intern(&sink->piece->trace->processes, process.length ? process : sink->file_process);
+    sink_push(sink, event, lock);
 }
 
 Location sink_location(const Sink *sink, const Line *line)
@@ -194,8 +208,7 @@ static bool looks_as_if_it_mattered(const Line *line)
 void sink_matched(Sink *sink, const Line *line, unsigned rule)
 {
     const Watcher *watcher = sink->rules->watcher;
-    if (watcher)
-        watcher->matched(watcher->data, sink_location(sink, line), line->text, sink->reader, rule);
+    watcher->matched(watcher->data, sink_location(sink, line), line->text, sink->reader, rule);
 }
 
 static void count_unmatched(Sink *sink, const Line *line, const char *cause)
@@ -244,6 +257,9 @@ void sink_caveat(Sink *sink, const char *text)
 
 void sink_assume(Sink *sink, const char *option, const char *value)
 {
+    const OptionSpec *spec = option_spec(option);
+    if (!spec || !spec->describes_run || sink->rules->untrusted)
+        return;
     GPtrArray *assumed = sink->batch->assumed;
     for (unsigned i = 0; i < assumed->len; i += 2)
         if (g_str_equal(g_ptr_array_index(assumed, i), option))

@@ -1,6 +1,7 @@
 /* The inside of a sink: one thread's tools, and the batch that it is filling. Readers need only reader.h. */
 #pragma once
 
+#include "ingest/memo.h"
 #include "ingest/reader.h"
 #include "trace/log.h"
 
@@ -52,9 +53,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 
 /* What is the same for every thread. */
 typedef struct SinkRules {
-    Names locks;   /* keep only these, unless it is empty */
-    bool zoned;    /* local times are not all UTC */
-    bool one_host; /* wrappers name a single host, so processes go by program and pid */
+    Names locks;    /* keep only these, unless it is empty */
+    bool zoned;     /* local times are not all UTC */
+    bool one_host;  /* wrappers name a single host, so processes go by program and pid */
+    bool untrusted; /* the lines may assume no option */
     DateOrder date_order;
     const Watcher *watcher;
 } SinkRules;
@@ -74,6 +76,8 @@ struct Sink {
     GArray *items; /* ListItem */
     GString *name;
     Pairs pairs;
+    Memo kinds, messages, processes; /* by a field's text as it was found */
+    uint64_t renamed;                /* the fields that the reader has `values` for */
 };
 
 void sink_clear(Sink *sink);
@@ -83,8 +87,20 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sink, sink_clear)
 void sink_begin(Sink *sink, Batch *batch, const Reader *reader, const Source *source, uint32_t source_index);
 /* Later events go to the run of this name. */
 void sink_select_run(Sink *sink, Text label);
-/* Whether events of this lock are kept. */
-bool sink_wants(Sink *sink, Text lock);
+/* Adds an event whose process is set, and whose lock is wanted. */
+void sink_push(Sink *sink, Event *event, Text lock);
+
+/* Counts an event, and says whether those of its lock are kept. */
+static inline bool sink_wants(Sink *sink, Text lock)
+{
+    sink->batch->events++;
+    if (!sink->rules->locks.count || !lock.length || names_find(&sink->rules->locks, lock) != NONE)
+        return true;
+    sink->pending_count = 0;
+    return false;
+}
+
 /* The value under the reader's `values` for that field. */
 Text sink_rename(const Sink *sink, Field field, Text value);
+/* Tells the watcher, which there must be. */
 void sink_matched(Sink *sink, const Line *line, unsigned rule);

@@ -25,6 +25,10 @@ static unsigned count_headings(const Pairs *cells, const Vocabulary *keys)
 static Columns columns_of(const Pairs *cells, const Vocabulary *keys, char delimiter, bool headed)
 {
     Columns columns = {delimiter, .count = MIN(cells->count, MOST_COLUMNS)};
+    if (headed) {
+        columns.first_heading_length = cells->items[0].value.length;
+        columns.last_heading_length = cells->items[columns.count - 1].value.length;
+    }
     uint64_t taken = 0;
     for (unsigned i = 0; i < columns.count; i++) {
         char position[16];
@@ -83,11 +87,22 @@ void structure_clear(Structure *structure)
 static bool repeats_header(const Structure *structure)
 {
     const Columns *columns = structure->columns;
-    for (unsigned i = 0; i < MIN(columns->count, structure->pairs.count); i++)
+    if (!columns->first_row || structure->pairs.count < columns->count ||
+        structure->pairs.items[0].value.length != columns->first_heading_length ||
+        structure->pairs.items[columns->count - 1].value.length != columns->last_heading_length)
+        return false;
+    for (unsigned i = 0; i < columns->count; i++)
         if (columns->slots[i] != SLOTS &&
             slot_of_heading(structure->keys, structure->pairs.items[i].value) != columns->slots[i])
             return false;
-    return columns->first_row;
+    return true;
+}
+
+static bool are_empty_from(const Pairs *cells, unsigned first)
+{
+    while (first < cells->count && !cells->items[first].value.length)
+        first++;
+    return first == cells->count;
 }
 
 static Split split_row(Structure *structure, const Line *line, Fields *fields)
@@ -99,16 +114,13 @@ static Split split_row(Structure *structure, const Line *line, Fields *fields)
     if (!pairs_from_csv(&structure->pairs, line->text, columns->delimiter) ||
         (line->unfinished && columns->regular && cells->count < columns->count))
         return SPLIT_BROKEN;
-    unsigned filled = 0;
-    for (unsigned i = 0; i < cells->count; i++) {
-        Text cell = cells->items[i].value;
-        filled += cell.length > 0;
-        if (i < columns->count && columns->slots[i] != SLOTS)
-            fields_set(fields, columns->slots[i], cell);
-        else if (i >= columns->count && cell.length && columns->first_row && columns->count < MOST_COLUMNS)
-            return SPLIT_BROKEN;
-    }
-    if (filled == 0 || (filled >= columns->count && repeats_header(structure)))
+    unsigned count = MIN(cells->count, columns->count);
+    for (unsigned i = 0; i < count; i++)
+        if (columns->slots[i] != SLOTS)
+            fields_set(fields, columns->slots[i], cells->items[i].value);
+    if (columns->first_row && columns->count < MOST_COLUMNS && !are_empty_from(cells, count))
+        return SPLIT_BROKEN;
+    if (are_empty_from(cells, 0) || repeats_header(structure))
         return SPLIT_NOTHING;
     return cells->count == 1 ? SPLIT_FOREIGN : SPLIT_RECORD;
 }
@@ -142,6 +154,11 @@ static Split split_logfmt(Pairs *pairs, Text text)
     return pairs_from_logfmt(pairs, text) ? SPLIT_RECORD : text_contains(text, "=") ? SPLIT_BROKEN : SPLIT_FOREIGN;
 }
 
+static uint32_t work_out_slot(void *structure, Text key)
+{
+    return vocabulary_find_any_case(((Structure *)structure)->keys, key);
+}
+
 Split structure_split(Structure *structure, const Line *line, Fields *fields)
 {
     Text text = text_trim(line->text);
@@ -155,7 +172,7 @@ Split structure_split(Structure *structure, const Line *line, Fields *fields)
         return split;
     uint64_t seen = 0;
     for (const Pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
-        uint32_t slot = vocabulary_find_any_case(structure->keys, pair->key);
+        uint32_t slot = memo_recall(&structure->slots, pair->key, work_out_slot, structure);
         if (slot == NONE)
             continue;
         /* Two lines have run together, and which value goes with which event is anyone's guess. */

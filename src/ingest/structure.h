@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ingest/fields.h"
+#include "ingest/memo.h"
 #include "input/lines.h"
 
 typedef enum Syntax {
@@ -21,7 +22,8 @@ typedef struct Columns {
     uint64_t first_row; /* no row starts before this offset; the header and titles do */
     bool regular;       /* the first rows all have every column */
     unsigned count;
-    uint8_t slots[MOST_COLUMNS]; /* by column; SLOTS if it is not wanted */
+    size_t first_heading_length, last_heading_length; /* these tell most rows from the header at once */
+    uint8_t slots[MOST_COLUMNS];                      /* by column; SLOTS if it is not wanted */
 } Columns;
 
 /* Finds the delimiter and the header: the first row that names the most keys. A key that is a number stands for that
@@ -35,6 +37,7 @@ typedef struct Structure {
     const Columns *columns; /* for CSV */
 
     Pairs pairs;
+    Memo slots; /* by key */
     GStringChunk *nested_values;
 } Structure;
 

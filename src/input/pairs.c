@@ -1,6 +1,7 @@
 #include "input/pairs.h"
 
 #include "input/json.h"
+#include "input/scan.h"
 #include "input/text.h"
 
 #include <csv.h>
@@ -20,12 +21,16 @@ void pairs_clear(Pairs *pairs)
     *pairs = (Pairs){0};
 }
 
+G_GNUC_NO_INLINE static void grow(Pairs *pairs)
+{
+    pairs->capacity = MAX(16, 2 * pairs->capacity);
+    pairs->items = g_renew(Pair, pairs->items, pairs->capacity);
+}
+
 static inline void add(Pairs *pairs, Text key, Text value)
 {
-    if (pairs->count == pairs->capacity) {
-        pairs->capacity = MAX(16, 2 * pairs->capacity);
-        pairs->items = g_renew(Pair, pairs->items, pairs->capacity);
-    }
+    if (pairs->count == pairs->capacity)
+        grow(pairs);
     pairs->items[pairs->count++] = (Pair){key, value};
 }
 
@@ -44,12 +49,53 @@ static void add_member(void *pairs, const char *key, size_t key_length, const ch
     add(pairs, (Text){key, key_length}, (Text){value, value_length});
 }
 
+/* Cuts a string or a number from the start of a member, and returns the place after it; NULL for any other value.
+ * A brace stands at `end`. */
+static inline const char *cut_scalar(const char *at, const char *end, Text *value)
+{
+    const char *start = at;
+    if (*at == '"') {
+        at = scan_to(at + 1, end, '"', ' ');
+        *value = (Text){start + 1, at - start - 1};
+        return *at == '"' ? at + 1 : NULL;
+    }
+    if ((unsigned)(*at - '0') > 9)
+        return NULL;
+    while ((unsigned)(*at - '0') <= 9 || *at == '.')
+        at++;
+    *value = (Text){start, at - start};
+    return at;
+}
+
+/* False if the object is anything but strings and numbers, with at most a space after each colon and comma. */
+static bool cut_flat_object(Pairs *pairs, Text record)
+{
+    const char *at = record.data, *end = at + record.length - 1;
+    if (record.length < 2 || *at != '{' || *end != '}' || memchr(at, '\\', record.length))
+        return false;
+    do {
+        Text key, value;
+        at += 1 + (at[1] == ' ');
+        if (*at != '"' || !(at = cut_scalar(at, end, &key)) || *at != ':')
+            return false;
+        if (!(at = cut_scalar(at + 1 + (at[1] == ' '), end, &value)))
+            return false;
+        add(pairs, key, value);
+    } while (*at == ',');
+    return at == end;
+}
+
+/* Escapes, nesting and errors are simdjson's job. It indexes a text before it reads it, which on a log's short line
+ * costs more than the reading, so a flat object is only cut at its quotes. */
 bool pairs_from_json(Pairs *pairs, Text record)
 {
+    pairs->count = 0;
+    record = text_trim(record);
+    if (cut_flat_object(pairs, record))
+        return true;
     if (!pairs->json)
         pairs->json = json_parser_new();
     pairs->count = 0;
-    record = text_trim(record);
     return json_members(pairs->json, record.data, record.length, add_member, pairs);
 }
 
@@ -75,8 +121,7 @@ bool pairs_from_logfmt(Pairs *pairs, Text record)
     reserve(pairs, record);
     for (const char *at = record.data, *end = at + record.length; at < end; at += at < end) {
         const char *start = at;
-        while (at < end && *at != '=' && (unsigned char)*at > ' ')
-            at++;
+        at = scan_to(at, end, '=', ' ' + 1);
         if (at == end || *at != '=')
             continue;
         Text key = {start, at - start}, value = {++at, 0};
@@ -85,8 +130,7 @@ bool pairs_from_logfmt(Pairs *pairs, Text record)
             if (!at)
                 return false;
         } else {
-            while (at < end && (unsigned char)*at > ' ')
-                at++;
+            at = scan_to(at, end, ' ', ' ');
             value.length = at - value.data;
         }
         add(pairs, key, value);
@@ -127,11 +171,11 @@ bool pairs_from_csv(Pairs *pairs, Text record, char delimiter)
     if (memchr(record.data, '"', record.length))
         return split_quoted_row(pairs, record, delimiter);
     for (const char *at = record.data, *end = at + record.length;;) {
-        const char *next = memchr(at, delimiter, end - at);
-        Text cell = text_trim((Text){at, (next ? next : end) - at});
+        const char *next = scan_to(at, end, delimiter, 0);
+        Text cell = text_trim((Text){at, next - at});
         if (cell.length || delimiter != ' ')
             add(pairs, (Text){"", 0}, cell);
-        if (!next)
+        if (next == end)
             return true;
         at = next + 1;
     }

@@ -1,4 +1,4 @@
-/* Splits a record of JSON, logfmt or CSV into keys and values. */
+/* Splits a record of JSON, logfmt or CSV, which must be valid UTF-8, into keys and values. */
 #pragma once
 
 #include "base/base.h"

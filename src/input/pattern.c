@@ -122,25 +122,40 @@ void match_clear(Match *match)
     pcre2_jit_stack_free(match->stack);
 }
 
-Found pattern_find(const Pattern *pattern, Text subject, size_t from, bool ascii, Match *match)
+G_GNUC_NO_INLINE static const Program *prepare(const Pattern *pattern, bool ascii, Match *match)
 {
     Program **program = (Program **)&pattern->programs[ascii];
     if (g_once_init_enter(program))
         g_once_init_leave(program, program_new(pattern, ascii));
     if (!match->data)
         match_init(match);
+    return *program;
+}
+
+/* JIT code starts with a small stack, which is enough for most lines. Returns whether it now has a larger one. */
+G_GNUC_NO_INLINE static bool grow_stack(Match *match)
+{
+    if (match->stack)
+        return false;
+    match->stack = pcre2_jit_stack_create(64 * KIB, 16 * MIB, NULL);
+    pcre2_jit_stack_assign(match->context, NULL, match->stack);
+    return match->stack;
+}
+
+Found pattern_find(const Pattern *pattern, Text subject, size_t from, bool ascii, Match *match)
+{
+    const Program *program = g_atomic_pointer_get(&pattern->programs[ascii]);
+    if (G_UNLIKELY(!program || !match->data))
+        program = prepare(pattern, ascii, match);
     subject = text_cut(subject, LIMIT_PATTERN_BYTES);
     if (from > subject.length)
         return FOUND_NOTHING;
-    int result =
-        ((*program)->jit ? pcre2_jit_match : pcre2_match)((*program)->code, (PCRE2_SPTR)subject.data, subject.length,
-                                                          from, PCRE2_NO_UTF_CHECK, match->data, match->context);
-    if (result == PCRE2_ERROR_JIT_STACKLIMIT && !match->stack) {
-        match->stack = pcre2_jit_stack_create(64 * KIB, 16 * MIB, NULL);
-        pcre2_jit_stack_assign(match->context, NULL, match->stack);
-        return match->stack ? pattern_find(pattern, subject, from, ascii, match) : FOUND_RUNAWAY;
-    }
     match->subject = subject.data;
+    int result;
+    do
+        result = (program->jit ? pcre2_jit_match : pcre2_match)(program->code, (PCRE2_SPTR)subject.data, subject.length,
+                                                                from, PCRE2_NO_UTF_CHECK, match->data, match->context);
+    while (result == PCRE2_ERROR_JIT_STACKLIMIT && grow_stack(match));
     match->groups = MAX(result, 0);
     return result > 0 ? FOUND_MATCH : result == PCRE2_ERROR_NOMATCH ? FOUND_NOTHING : FOUND_RUNAWAY;
 }

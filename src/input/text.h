@@ -31,6 +31,9 @@ static inline Text text_after(Text text, size_t count)
 /* Without the spaces and control characters at its ends. */
 static inline Text text_trim(Text text)
 {
+    if (G_LIKELY(!text.length ||
+                 ((unsigned char)text.data[0] > ' ' && (unsigned char)text.data[text.length - 1] > ' ')))
+        return text;
     while (text.length && (unsigned char)text.data[0] <= ' ')
         text = text_after(text, 1);
     while (text.length && (unsigned char)text.data[text.length - 1] <= ' ')

@@ -98,6 +98,12 @@ def test_lock_keeps_one_lock_and_what_belongs_to_none(locktrace):
     assert (None, None, "No line names the lock 'z'.") in remarks(locktrace, "--lock", "z", "a")
 
 
+def test_the_first_line_may_assume_what_describes_a_run(locktrace):
+    locktrace.write("a", [{**EVENTS[0], "assume": {"algorithm": "lamport", "rules": "missing.sql"}}, *EVENTS[1:]])
+    assert locktrace.json("check", "a")["algorithm"] == "lamport"
+    assert locktrace.json("check", "--algorithm", "raymond", "a")["algorithm"] == "raymond"
+
+
 def test_zones(locktrace):
     locktrace.write("a", "time,process,event\n2027-01-01 12:00:00,A,enter\n2027-01-01 12:00:00,B,enter\n"
                          "2027-01-01T12:00:00Z,B,exit\n")

@@ -1,0 +1,24 @@
+/* Searches within a line. The stretches are too short to repay a call to memchr, so these take a word at a time. */
+#pragma once
+
+#include "base/base.h"
+
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (unsigned char)(byte))
+
+/* The first byte that is `byte` or is below `floor`, which is at most 128; else `end`. */
+static inline const char *scan_to(const char *at, const char *end, char byte, unsigned char floor)
+{
+    for (; end - at >= 8; at += 8) {
+        uint64_t word;
+        memcpy(&word, at, sizeof word);
+        word = GUINT64_FROM_LE(word);
+        /* A subtraction borrows only from the bytes after a hit, so the lowest mark is true. */
+        uint64_t other = word ^ EACH_BYTE(byte);
+        uint64_t marks = ((other - EACH_BYTE(1)) & ~other) | (floor ? (word - EACH_BYTE(floor)) & ~word : 0);
+        if (marks & EACH_BYTE(0x80))
+            return at + __builtin_ctzll(marks & EACH_BYTE(0x80)) / 8;
+    }
+    while (at < end && *at != byte && (unsigned char)*at >= floor)
+        at++;
+    return at;
+}
