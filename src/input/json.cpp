@@ -80,6 +80,7 @@ bool json_members(JsonParser *parser, const char *text, size_t length, JsonMembe
     if (parser->padded.size() < length + simdjson::SIMDJSON_PADDING)
         parser->padded.resize(2 * length + simdjson::SIMDJSON_PADDING);
     std::memcpy(parser->padded.data(), text, length);
+    parser->padded[length] = ' '; // a bracket left by an earlier text would close one that lacks its own
     ondemand::document document;
     if (parser->parser.iterate(parser->padded.data(), length, parser->padded.size()).get(document))
         return false;

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 enum {
-    FINGERPRINT_BYTES = 512
+    FINGERPRINT_BYTES = 256
 };
 
 Source *source_new(const char *name)

@@ -1,5 +1,6 @@
 #include "input/wrappers.h"
 
+#include "input/needle.h"
 #include "input/text.h"
 
 #include <stdio.h>
@@ -13,12 +14,12 @@
 #define SPACE "(?: |$)"
 
 enum {
-    LINES_TO_JUDGE = 40
+    LINES_TO_DECIDE = 20
 };
 
 struct Wrapper {
     const char *name;
-    const char *mark;    /* text that every wrapped line holds, which saves compiling patterns for most logs */
+    const char *mark;    /* a literal pattern that every wrapped line has; it saves most logs the real one */
     const char *pattern; /* the wrapper, with groups named as in Envelope */
     const char *proof;   /* where a program's own lines may look alike: a pattern that some line must match too */
     bool (*decode)(Lines *lines, Line *line); /* in place of a pattern */
@@ -59,10 +60,10 @@ static bool decode_journal(Lines *lines, Line *line)
 static const Wrapper wrappers[] = {
     {"Docker's json-file", "\"log\":", .decode = decode_docker},
     {"journalctl's JSON", "\"__REALTIME_TIMESTAMP\"", .decode = decode_journal},
-    {"kubectl", "[pod/",
+    {"kubectl", "pod/",
      "^\\[pod/(?<host>[^/\\]]+)/(?<program>[^\\]]+)\\]" SPACE "(?:(?<time>" NANO_TIME ")" SPACE ")?"},
     {"a container runtime", " std", "^(?<time>" ISO_TIME ") std(?:out|err) [FP]" SPACE},
-    {"Compose", " |", "^" NO_LEVEL "(?<host>[A-Za-z][\\w.-]*) +\\|" SPACE "(?:(?<time>" NANO_TIME ")" SPACE ")?",
+    {"Compose", " \\|", "^" NO_LEVEL "(?<host>[A-Za-z][\\w.-]*) +\\|" SPACE "(?:(?<time>" NANO_TIME ")" SPACE ")?",
      "^(?:[\\w.-]+[-_]\\d+ +|[\\w.-]+\\d  +)\\| |^Attaching to "},
     {"mpirun", "]<std",
      "^(?:(?<time>\\w{3} " BSD_TIME " \\d{4}))?\\[[^\\],]+,(?<host>\\d+)\\]<std(?:out|err|diag)>: ?"},
@@ -128,11 +129,12 @@ Unwrapped wrapper_remove(Lines *lines, Line *line)
 static bool wraps_most(const Wrapper *wrapper, const Sample *sample)
 {
     g_auto(Lines) lines = {.wrapper = wrapper};
+    Needle mark = needle_of(wrapper->mark);
     unsigned judged = 0, wrapped = 0;
-    for (unsigned i = 0; i < sample->count && judged < LINES_TO_JUDGE; i++) {
+    for (unsigned i = 0; i < sample->count && MAX(wrapped, judged - wrapped) < LINES_TO_DECIDE; i++) {
         Line line = sample->lines[i];
         judged += line.text.length > 0;
-        wrapped += text_contains(line.text, wrapper->mark) && wrapper_remove(&lines, &line) != UNWRAPPED_NOT;
+        wrapped += needle_may_be_in(&mark, line.text, line.ascii) && wrapper_remove(&lines, &line) != UNWRAPPED_NOT;
     }
     return 2 * wrapped > judged && (!wrapper->proof || sample_count(sample, compiled_of(wrapper)->proof, 1));
 }
