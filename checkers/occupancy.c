@@ -49,21 +49,37 @@ static uint32_t step_back(const Order *order, Successors *by_lock, const Section
     return order_position(order, section->held_until) > order_position(order, over) ? section->held_until : over;
 }
 
-GArray *sections_still_held(const Order *order)
+uint32_t *sections_over_at(const Order *order)
 {
     const Sections *sections = &order->sections;
     g_autofree Successors *by_lock = pairs_new(Successors, order->trace->locks.count);
-    GArray *held = g_array_new(false, false, sizeof(uint32_t));
+    uint32_t *over = g_new(uint32_t, sections->count);
     for (uint32_t index = sections->count; index-- > 0;)
-        if (step_back(order, by_lock, &sections->items[index]) == NONE)
+        over[index] = step_back(order, by_lock, &sections->items[index]);
+    return over;
+}
+
+GArray *sections_still_held(const Order *order)
+{
+    g_autofree uint32_t *over = sections_over_at(order);
+    GArray *held = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t index = 0; index < order->sections.count; index++)
+        if (over[index] == NONE)
             g_array_append_val(held, index);
-    uint32_t *items = (uint32_t *)(void *)held->data;
-    for (uint32_t low = 0, high = held->len; low + 1 < high; low++, high--) {
-        uint32_t item = items[low];
-        items[low] = items[high - 1];
-        items[high - 1] = item;
-    }
     return held;
+}
+
+uint32_t earliest_event(const Trace *trace)
+{
+    uint32_t earliest = NONE;
+    int64_t time = INT64_MAX;
+    for (uint32_t event = 0; trace->time && event < trace->count; event++) {
+        if (trace->time[event] < time && trace->time[event] != NO_VALUE) {
+            time = trace->time[event];
+            earliest = event;
+        }
+    }
+    return earliest;
 }
 
 uint32_t latest_event(const Trace *trace)
@@ -134,10 +150,10 @@ Occupancy *occupancy_new(const Order *order)
         occupancy->counts[kind] = g_new0(uint32_t, trace->processes.count);
     }
 
-    g_autofree Successors *by_lock = pairs_new(Successors, trace->locks.count);
-    for (uint32_t index = sections->count; index-- > 0;) {
+    g_autofree uint32_t *over = sections_over_at(order);
+    for (uint32_t index = 0; index < sections->count; index++) {
         const Section *section = &sections->items[index];
-        add_claim(occupancy, CLAIM_HOLD, (Claim){section->enter, step_back(order, by_lock, section), index});
+        add_claim(occupancy, CLAIM_HOLD, (Claim){section->enter, over[index], index});
         if (section->request != NONE)
             add_claim(occupancy, CLAIM_WAIT, (Claim){section->request, section->enter, index});
     }
@@ -204,6 +220,14 @@ void occupancy_advance(Occupancy *occupancy, uint32_t position)
 static const Claim *claim_at(const Occupancy *occupancy, uint32_t index)
 {
     return index == NONE ? NULL : &occupancy->nodes[index].claim;
+}
+
+const Claim *occupancy_claim(const Occupancy *occupancy, uint32_t index, ClaimKind *kind)
+{
+    if (index >= occupancy->node_count)
+        return NULL;
+    *kind = occupancy->nodes[index].kind;
+    return claim_at(occupancy, index);
 }
 
 const Claim *occupancy_first(const Occupancy *occupancy, ClaimKind kind, uint32_t lock)

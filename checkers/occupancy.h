@@ -3,6 +3,9 @@
 
 #include "order/timing.h"
 
+/* By section: the event that ends it or shows it to be over, or NONE. The caller frees them. */
+uint32_t *sections_over_at(const Order *order);
+
 /* Section indexes, in order: the sections that nothing in the log ends, and that no later entry shows to be over. */
 GArray *sections_still_held(const Order *order);
 
@@ -14,7 +17,9 @@ static inline int64_t time_between(const Trace *trace, uint32_t from, uint32_t t
     return trace->time[to] - trace->time[from];
 }
 
-/* The event with the latest time, which is as far as the log is known to reach; NONE with no times. */
+/* The events with the earliest and the latest time, which are as far as the log is known to reach; NONE with no times.
+ */
+uint32_t earliest_event(const Trace *trace);
 uint32_t latest_event(const Trace *trace);
 
 /* The last event at which the log shows the request still waiting: the line that ends the wait, or else the last of
@@ -47,6 +52,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Occupancy, occupancy_free)
 
 /* Moves on to just before the event at this position. It never moves back. */
 void occupancy_advance(Occupancy *occupancy, uint32_t position);
+
+/* Every claim of the run, wherever the occupancy stands, by an index from 0; NULL past the last. */
+const Claim *occupancy_claim(const Occupancy *occupancy, uint32_t index, ClaimKind *kind);
 
 /* A lock's holds or waits, oldest first; NULL past the last. */
 const Claim *occupancy_first(const Occupancy *occupancy, ClaimKind kind, uint32_t lock);

@@ -40,8 +40,3 @@ static inline Severity replay_severity(const Run *run)
 {
     return run->options->algorithm == ALGORITHM_NONE || run->log->drafted ? SEVERITY_WARNING : SEVERITY_ERROR;
 }
-
-#pragma weak replay_algorithm
-#pragma weak replay_explain_wait
-#pragma weak replay_deadlocks
-#pragma weak replay_passed_over

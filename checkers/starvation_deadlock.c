@@ -280,7 +280,6 @@ static void check_protocol_cycles(Starvation *starvation)
 
 void check_deadlocks(Starvation *starvation)
 {
-    if (starvation->run->replay)
-        check_protocol_cycles(starvation);
+    check_protocol_cycles(starvation);
     check_lock_cycles(starvation);
 }

@@ -127,8 +127,7 @@ static void check(const Run *run, CheckResult *result)
         run, run->trace, run->order, result, still_held, open ? latest_event(run->trace) : NONE, explained};
 
     check_deadlocks(&starvation);
-    if (run->replay)
-        check_passed_over(&starvation);
+    check_passed_over(&starvation);
     check_unserved(&starvation);
     check_limits(&starvation);
     note_still_held(&starvation);

@@ -122,7 +122,7 @@ static uint32_t suspect_turns(const Run *run)
 {
     if (run->options->fair)
         return 1;
-    switch (run->replay ? (int)replay_algorithm(run->replay) : run->options->algorithm) {
+    switch (replay_algorithm(run->replay)) {
     case ALGORITHM_LAMPORT:
     case ALGORITHM_RICART_AGRAWALA:
     case ALGORITHM_COORDINATOR:
@@ -226,7 +226,7 @@ static void explain_stuck(const Unserved *unserved, const Stuck *stuck, uint32_t
                         duration_text(idle).text, duration_text(MAX(stuck->slowest, 0)).text);
         finding_cite(finding, stuck->freed);
     }
-    if (finding->severity != SEVERITY_NOTE && unserved->starvation->run->replay)
+    if (finding->severity != SEVERITY_NOTE)
         replay_explain_wait(unserved->starvation->run->replay, first->request, finding);
 }
 

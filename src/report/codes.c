@@ -1,0 +1,67 @@
+#include "report/codes.h"
+
+void codes_print_list(Terminal *terminal, const Checker *const *checks)
+{
+    for (const Checker *const *checker = checks; *checker; checker++) {
+        terminal_print(terminal, STYLE_BOLD, "%s", (*checker)->name);
+        terminal_print(terminal, STYLE_PLAIN, ": %s", (*checker)->description);
+        terminal_end_line(terminal);
+        for (const Code *code = (*checker)->codes; code->id; code++) {
+            terminal_print(terminal, STYLE_CYAN, "  %s", code->id);
+            terminal_print(terminal, STYLE_PLAIN, "  %s", code->title);
+            terminal_end_line(terminal);
+        }
+        terminal_end_line(terminal);
+    }
+    terminal_print(terminal, STYLE_PLAIN, "'locktrace explain CODE' says more about one.");
+    terminal_end_line(terminal);
+}
+
+static void print_part(Terminal *terminal, const char *heading, const char *text)
+{
+    size_t indent = strlen("Usual causes  ");
+    terminal_end_line(terminal);
+    terminal_print(terminal, STYLE_BOLD, "%s", heading);
+    terminal_pad_to(terminal, indent);
+    terminal_wrap(terminal, STYLE_PLAIN, indent, text);
+}
+
+void codes_print_one(Terminal *terminal, const Checker *checker, const Code *code)
+{
+    terminal_print(terminal, STYLE_BOLD, "%s  %s", code->id, code->title);
+    terminal_print(terminal, STYLE_DIM, "  (%s)", checker->name);
+    terminal_end_line(terminal);
+    print_part(terminal, "Meaning", code->meaning);
+    print_part(terminal, "Usual causes", code->causes);
+    print_part(terminal, "Fix", code->fix);
+}
+
+void codes_write_one(FILE *stream, const Code *code)
+{
+    fprintf(stream, "### %s\n\n**%s.** %s\n\n- Usual causes: %s\n- Fix: %s\n", code->id, code->title, code->meaning,
+            code->causes, code->fix);
+}
+
+void codes_write_page(FILE *stream, const Checker *const *checks)
+{
+    fputs(
+        "# Codes\n\n"
+        "Every finding has a stable code, and `locktrace explain CODE` prints its entry. [checks.md](checks.md) gives "
+        "the rules.\n\n"
+        "<!-- Made from the checkers' tables: locktrace explain --output markdown > docs/codes.md -->\n\n"
+        "| Code | Check | Finding |\n|---|---|---|\n",
+        stream);
+    for (const Checker *const *checker = checks; *checker; checker++) {
+        for (const Code *code = (*checker)->codes; code->id; code++) {
+            g_autofree char *anchor = g_ascii_strdown(code->id, -1);
+            fprintf(stream, "| [%s](#%s) | `%s` | %s |\n", code->id, anchor, (*checker)->name, code->title);
+        }
+    }
+    for (const Checker *const *checker = checks; *checker; checker++) {
+        fprintf(stream, "\n## %s\n", (*checker)->name);
+        for (const Code *code = (*checker)->codes; code->id; code++) {
+            fputc('\n', stream);
+            codes_write_one(stream, code);
+        }
+    }
+}

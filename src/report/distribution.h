@@ -1,0 +1,51 @@
+/* Durations, summed up: overall and for each of a few groups. */
+#pragma once
+
+#include "base/base.h"
+
+enum {
+    HISTOGRAM_BINS = 12
+};
+
+typedef enum Percentile {
+    PERCENTILE_50,
+    PERCENTILE_90,
+    PERCENTILE_99,
+    PERCENTILES,
+} Percentile;
+
+extern const unsigned percentile_ranks[PERCENTILES];
+
+/* With a count of 0 the rest means nothing. Percentiles are by nearest rank, so each is a value that occurred. */
+typedef struct Distribution {
+    uint32_t count;
+    int64_t min, max, percentiles[PERCENTILES];
+    double total;
+} Distribution;
+
+/* Bins of one width from the minimum to the 99th percentile; the last also takes what lies beyond. */
+typedef struct Histogram {
+    int64_t from, width;
+    uint32_t counts[HISTOGRAM_BINS];
+} Histogram;
+
+typedef struct Sample {
+    int64_t value;  /* not negative */
+    uint32_t event; /* where it starts or ends, which gives its process and lock */
+    uint32_t other; /* its other end */
+} Sample;
+
+/* Sorts an array of Sample, least first and otherwise as they were. */
+void samples_sort(GArray *samples);
+
+/* Gives a distribution whose count is already set its next value, which is the `rank`-th least, from 1. */
+void distribution_take(Distribution *distribution, uint32_t rank, int64_t value);
+
+/* Of sorted samples. */
+Distribution distribution_of(const GArray *samples);
+Histogram histogram_of(const GArray *samples, const Distribution *distribution);
+
+static inline int64_t distribution_mean(const Distribution *distribution)
+{
+    return MIN(distribution->max, (int64_t)MIN(distribution->total / distribution->count + 0.5, 9e18));
+}

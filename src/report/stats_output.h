@@ -1,0 +1,11 @@
+/* Statistics for people and for programs. */
+#pragma once
+
+#include "report/json_writer.h"
+#include "report/stats.h"
+#include "report/terminal.h"
+
+void stats_print(Terminal *terminal, const Stats *stats);
+
+/* Durations are in nanoseconds, and what the log cannot give is null. The caller puts it. */
+json_object *json_of_stats(const Stats *stats);

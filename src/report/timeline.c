@@ -1,0 +1,233 @@
+#include "report/timeline.h"
+
+#include "checkers/occupancy.h"
+#include "checkers/replay.h"
+#include "order/clocks.h"
+
+/* A row must not grow with the number of processes. */
+enum {
+    NAMES_SHOWN = 8,
+    VECTOR_PROCESSES = 16,
+};
+
+typedef enum Column {
+    COLUMN_RUN,
+    COLUMN_TIME,
+    COLUMN_PROCESS,
+    COLUMN_EVENT,
+    COLUMN_LOCK,
+    COLUMN_LAMPORT,
+    COLUMN_VECTOR,
+    COLUMN_HOLDER,
+    COLUMN_WAITING,
+    COLUMN_QUEUE,
+    COLUMN_TOKEN,
+    COLUMN_LINE,
+    COLUMNS,
+} Column;
+
+static const char *const column_names[COLUMNS] = {"run",    "time",   "process", "event", "lock",  "lamport",
+                                                  "vector", "holder", "waiting", "queue", "token", "line"};
+
+typedef struct Timeline {
+    RowWriter *writer;
+    bool shown[COLUMNS];
+    bool dated; /* times carry their date */
+    GString *cells[COLUMNS];
+    GArray *queue; /* uint32_t */
+} Timeline;
+
+/* The walk through one run. */
+typedef struct Walk {
+    const Run *run;
+    unsigned number;
+    uint32_t *lamport;
+    VectorClocks *vectors; /* or NULL */
+    Occupancy *occupancy;
+    ReplayCursor *cursor; /* or NULL */
+} Walk;
+
+/* printf would take most of the time of a long listing. */
+static void append_number(GString *out, uint32_t number)
+{
+    if (number >= 10)
+        append_number(out, number / 10);
+    g_string_append_c(out, (char)('0' + number % 10));
+}
+
+static bool has_vectors(const Run *run)
+{
+    return order_has_edges(run->order) && run->trace->processes.count <= VECTOR_PROCESSES;
+}
+
+static void choose_columns(Timeline *timeline, const Run *run)
+{
+    const Trace *trace = run->trace;
+    bool *shown = timeline->shown;
+    shown[COLUMN_PROCESS] = shown[COLUMN_EVENT] = shown[COLUMN_HOLDER] = shown[COLUMN_LINE] = true;
+    shown[COLUMN_TIME] |= trace->time != NULL;
+    shown[COLUMN_LOCK] |= trace->locks_in_use > 1;
+    shown[COLUMN_LAMPORT] |= order_has_edges(run->order);
+    shown[COLUMN_VECTOR] |= has_vectors(run);
+    shown[COLUMN_WAITING] |= trace->kind_count[EVENT_REQUEST] || run->order->sends[MESSAGE_REQUEST];
+
+    g_autoptr(ReplayCursor) cursor = replay_cursor_new(run->replay);
+    if (cursor && trace->count) {
+        shown[COLUMN_QUEUE] |= replay_cursor_queue(cursor, trace->process[0], trace_lock(trace, 0), timeline->queue);
+        shown[COLUMN_TOKEN] |= run->order->sends[MESSAGE_TOKEN] || run->order->receives[MESSAGE_TOKEN];
+    }
+    uint32_t first = earliest_event(trace);
+    timeline->dated |= first != NONE && trace->time[first] / DAY != trace->time[latest_event(trace)] / DAY;
+}
+
+static void describe_event(const Order *order, uint32_t event, GString *out)
+{
+    const Trace *trace = order->trace;
+    uint8_t kind = trace->kind[event];
+    uint32_t peer = kind == EVENT_RECEIVE ? order_sender(order, event) : trace_peer(trace, event);
+    g_string_append(out, event_kind_names[kind]);
+    if ((kind == EVENT_SEND || kind == EVENT_RECEIVE) && *trace_message_name(trace, event))
+        g_string_append_printf(out, " %s", trace_message_name(trace, event));
+    if (peer != NONE)
+        g_string_append_printf(out, " %s%s",
+                               kind == EVENT_DEFER     ? ""
+                               : kind == EVENT_RECEIVE ? "from "
+                                                       : "to ",
+                               peer == PEER_ALL ? "all" : names_get(&trace->processes, peer));
+    if (trace_stamp(trace, event) != NO_VALUE)
+        g_string_append_printf(out, " (%" G_GINT64_FORMAT ")", trace->stamp[event]);
+    if (trace->flags[event] & FLAG_SHARED)
+        g_string_append(out, ", shared");
+    if (trace->flags[event] & FLAG_MAYBE)
+        g_string_append(out, ", maybe");
+    if (order->marks[event] & MARK_DOUBLE)
+        g_string_append(out, ", printed twice");
+    if (order->marks[event] & MARK_MOVED)
+        g_string_append(out, ", printed late");
+}
+
+/* False once the list is full. */
+static bool add_name(const Trace *trace, uint32_t process, unsigned index, GString *out)
+{
+    if (index)
+        g_string_append_c(out, ' ');
+    g_string_append(out, index < NAMES_SHOWN ? names_get(&trace->processes, process) : "...");
+    return index < NAMES_SHOWN;
+}
+
+static void list_claims(const Walk *walk, ClaimKind kind, uint32_t event, GString *out)
+{
+    const Order *order = walk->run->order;
+    const Claim *claim = occupancy_first(walk->occupancy, kind, trace_lock(order->trace, event));
+    for (unsigned i = 0; claim && add_name(order->trace, order->trace->process[claim->event], i, out); i++) {
+        const Section *section = kind == CLAIM_HOLD ? &order->sections.items[claim->section] : NULL;
+        if (section && section->exit == NONE &&
+            order_position(order, event) > order_position(order, section->held_until))
+            g_string_append_c(out, '?');
+        claim = occupancy_next(walk->occupancy, claim);
+    }
+}
+
+/* Its components are in the order of the processes' names. */
+static void write_vector(const Walk *walk, uint32_t event, GString *out)
+{
+    const Trace *trace = walk->run->trace;
+    const uint32_t *vector = vector_clock_of(walk->vectors, event);
+    uint32_t ranked[VECTOR_PROCESSES] = {0};
+    for (uint32_t process = 0; process < trace->processes.count; process++)
+        ranked[trace->name_rank[process]] = vector[process];
+    for (uint32_t rank = 0; rank < trace->processes.count; rank++) {
+        g_string_append_c(out, rank ? ',' : '[');
+        append_number(out, ranked[rank]);
+    }
+    g_string_append_c(out, ']');
+}
+
+static void fill_algorithm_cells(Timeline *timeline, const Walk *walk, uint32_t event)
+{
+    const Trace *trace = walk->run->trace;
+    uint32_t lock = trace_lock(trace, event);
+    replay_cursor_step(walk->cursor, event);
+    if (replay_cursor_queue(walk->cursor, trace->process[event], lock, timeline->queue))
+        for (unsigned i = 0; i < timeline->queue->len; i++)
+            if (!add_name(trace, g_array_index(timeline->queue, uint32_t, i), i, timeline->cells[COLUMN_QUEUE]))
+                break;
+    TokenPlace token = replay_cursor_token(walk->cursor, lock);
+    if (token.process < trace->processes.count) {
+        g_string_assign(timeline->cells[COLUMN_TOKEN], token.in_flight ? "to " : "");
+        g_string_append(timeline->cells[COLUMN_TOKEN], names_get(&trace->processes, token.process));
+    }
+}
+
+static void fill_cells(Timeline *timeline, const Walk *walk, uint32_t event)
+{
+    const Trace *trace = walk->run->trace;
+    GString **cells = timeline->cells;
+    append_number(cells[COLUMN_RUN], walk->number);
+    if (trace_time(trace, event) != NO_VALUE)
+        g_string_append(
+            cells[COLUMN_TIME],
+            (timeline->dated ? time_text : time_of_day_text)(trace->time[event], trace_digits(trace, event)).text);
+    g_string_append(cells[COLUMN_PROCESS], trace_process_name(trace, event));
+    describe_event(walk->run->order, event, cells[COLUMN_EVENT]);
+    append_number(cells[COLUMN_LAMPORT], walk->lamport[event]);
+    if (walk->vectors)
+        write_vector(walk, event, cells[COLUMN_VECTOR]);
+    g_string_append(cells[COLUMN_LINE], log_file_of(walk->run->log, trace, event));
+    g_string_append_c(cells[COLUMN_LINE], ':');
+    append_number(cells[COLUMN_LINE], trace->line[event]);
+    if (walk->cursor)
+        fill_algorithm_cells(timeline, walk, event);
+    /* A start, stop or crash is about no one lock. */
+    if (trace->kind[event] >= EVENT_START && trace->locks_in_use > 1)
+        return;
+    g_string_append(cells[COLUMN_LOCK], trace_lock_name(trace, event));
+    list_claims(walk, CLAIM_HOLD, event, cells[COLUMN_HOLDER]);
+    list_claims(walk, CLAIM_WAIT, event, cells[COLUMN_WAITING]);
+}
+
+static void write_row(Timeline *timeline)
+{
+    Value values[COLUMNS], *value = values;
+    for (Column column = 0; column < COLUMNS; column++)
+        if (timeline->shown[column])
+            *value++ = (Value){timeline->cells[column]->len ? timeline->cells[column]->str : NULL,
+                               column == COLUMN_RUN || column == COLUMN_LAMPORT};
+    row_writer_add(timeline->writer, values);
+    for (Column column = 0; column < COLUMNS; column++)
+        g_string_truncate(timeline->cells[column], 0);
+}
+
+static void write_run(Timeline *timeline, const Run *run, unsigned number, FILE *stream)
+{
+    g_autofree uint32_t *lamport = lamport_times(run->order);
+    g_autoptr(VectorClocks) vectors = has_vectors(run) ? vector_clocks_new(run->order) : NULL;
+    g_autoptr(Occupancy) occupancy = occupancy_new(run->order);
+    g_autoptr(ReplayCursor) cursor = replay_cursor_new(run->replay);
+    Walk walk = {run, number, lamport, vectors, occupancy, cursor};
+    for (uint32_t position = 0; position < run->trace->count && !ferror(stream); position++) {
+        occupancy_advance(occupancy, position + 1);
+        fill_cells(timeline, &walk, order_event(run->order, position));
+        write_row(timeline);
+    }
+}
+
+void timeline_write(FILE *stream, RowsFormat format, const Analysis *analysis)
+{
+    g_autoptr(GArray) queue = g_array_new(false, false, sizeof(uint32_t));
+    Timeline timeline = {.shown[COLUMN_RUN] = analysis->run_count > 1, .dated = format != ROWS_TABLE, .queue = queue};
+    for (unsigned i = 0; i < analysis->run_count; i++)
+        choose_columns(&timeline, &analysis->runs[i].run);
+    const char *names[COLUMNS + 1] = {NULL}, **name = names;
+    for (Column column = 0; column < COLUMNS; column++) {
+        timeline.cells[column] = g_string_new(NULL);
+        if (timeline.shown[column])
+            *name++ = column_names[column];
+    }
+    timeline.writer = row_writer_new(stream, format, names);
+    for (unsigned i = 0; i < analysis->run_count; i++)
+        write_run(&timeline, &analysis->runs[i].run, i + 1, stream);
+    row_writer_finish(timeline.writer);
+    for (Column column = 0; column < COLUMNS; column++)
+        g_string_free(timeline.cells[column], true);
+}
