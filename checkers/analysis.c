@@ -20,7 +20,7 @@ const CheckResult *analysis_result(const RunAnalysis *run, const char *name)
     return NULL;
 }
 
-static bool is_required(const Options *options, const char *check)
+bool check_is_required(const Options *options, const char *check)
 {
     return strcmp(check, "mutual-exclusion") == 0 ||
            g_ptr_array_find_with_equal_func(options->required, check, g_str_equal, NULL);
@@ -32,7 +32,7 @@ static void settle_run(RunAnalysis *run)
     for (guint i = 0; i < run->results->len; i++) {
         CheckResult *result = g_ptr_array_index(run->results, i);
         result_settle(result, run->run.order);
-        bool missed = result->verdict == VERDICT_SKIPPED && is_required(run->run.options, result->name);
+        bool missed = result->verdict == VERDICT_SKIPPED && check_is_required(run->run.options, result->name);
         run->verdict = MAX(run->verdict, missed ? VERDICT_INCONCLUSIVE : result->verdict);
     }
     const CheckResult *protocol = analysis_result(run, "protocol");

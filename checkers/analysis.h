@@ -31,3 +31,6 @@ void analysis_settle(Analysis *analysis);
 
 /* NULL if there is no such check. */
 const CheckResult *analysis_result(const RunAnalysis *run, const char *name);
+
+/* Whether skipping this check leaves the run inconclusive. */
+bool check_is_required(const Options *options, const char *check);
