@@ -43,7 +43,7 @@ static void fill_check(json_object *object, const Run *run, const CheckResult *r
     json_set_text(object, "name", result->name);
     json_set_text(object, "verdict", verdict_names[result->verdict]);
     json_set_text(object, "evidence", result->evidence);
-    json_set_text(object, "summary", result->summary ? result->summary : "");
+    json_set_text(object, "summary", result->summary);
     json_set_number(object, "count", (int64_t)result->count);
     json_object *findings = json_set(object, "findings", json_object_new_array());
     for (unsigned i = 0; i < result->findings->len; i++)

@@ -101,10 +101,11 @@ static int compare_results(const void *left, const void *right, void *order)
     return (a_position > b_position) - (a_position < b_position);
 }
 
-static void print_summary(const Page *page, const CheckResult *result)
+static void print_summary(const Page *page, const CheckResult *result, const CheckResult *above)
 {
+    bool repeats = above && result->verdict == VERDICT_SKIPPED && g_str_equal(result->summary, above->summary);
     g_autofree char *summary =
-        g_strconcat(result->summary ? result->summary : "",
+        g_strconcat(repeats ? "for the same reason" : result->summary,
                     result_is_missed(page->run, result) ? "; the run cannot pass without this check" : "", NULL);
     print_label(page->terminal, verdict_labels[result->verdict], STYLE_PLAIN, result->name);
     terminal_wrap(page->terminal, result->verdict == VERDICT_SKIPPED ? STYLE_DIM : STYLE_PLAIN, page->summary_column,
@@ -127,7 +128,7 @@ static void print_checks(Terminal *terminal, const RunAnalysis *run, bool verbos
         print_findings(&page, sorted[i], SEVERITY_WARNING);
     for (unsigned i = 0; i < results->len; i++)
         if (!sorted[i]->by_severity[SEVERITY_ERROR] && !sorted[i]->by_severity[SEVERITY_WARNING])
-            print_summary(&page, sorted[i]);
+            print_summary(&page, sorted[i], i ? sorted[i - 1] : NULL);
     for (unsigned i = 0; i < results->len; i++)
         print_findings(&page, sorted[i], SEVERITY_NOTE);
 }

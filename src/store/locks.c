@@ -48,6 +48,7 @@ static Trace *with_only(const Trace *trace, const bool *wanted)
 void store_keep_locks(Log *log)
 {
     const GPtrArray *locks = log->options->locks;
+    g_autofree bool *found = g_new0(bool, locks->len);
     for (unsigned run = 0; run < log->runs->len && locks->len; run++) {
         Trace *trace = log->runs->pdata[run];
         g_autofree bool *wanted = g_new0(bool, trace->locks.count);
@@ -55,9 +56,12 @@ void store_keep_locks(Log *log)
         for (unsigned i = 0; i < locks->len; i++) {
             uint32_t lock = names_find(&trace->locks, text_of(locks->pdata[i]));
             if (lock != NONE)
-                wanted[lock] = true;
+                wanted[lock] = found[i] = true;
         }
         log->runs->pdata[run] = with_only(trace, wanted);
         trace_free(trace);
     }
+    for (unsigned i = 0; i < locks->len; i++)
+        if (!found[i])
+            log_remark(log, REMARK_FORMAT, NULL, 0, "No line names the lock '%s'.", (const char *)locks->pdata[i]);
 }

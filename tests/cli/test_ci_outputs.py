@@ -133,3 +133,21 @@ def test_the_job_summary_is_added_to_and_holds_only_our_markup(locktrace, mixed)
     parser.handle_starttag = lambda tag, attributes: tags.add(tag)
     parser.feed(page)
     assert tags == {"details", "summary", "code", "table", "tr", "td", "pre"}
+
+
+@pytest.mark.parametrize("inputs, verdict, status", [
+    ({"LOGS": "my logs/good.jsonl\n"}, "pass", 0),
+    ({"LOGS": "my logs/*.jsonl", "EACH": "true"}, "fail", 1),
+    ({"LOGS": "my logs/good.jsonl\nmy logs/bad.jsonl", "EACH": "true", "OPTIONS": "--fair\n--skew 1m"}, "pass", 0),
+    ({"LOGS": "empty.log"}, "inconclusive", 3),
+    ({"LOGS": "empty.log", "FAIL_ON_INCONCLUSIVE": "false"}, "inconclusive", 0),
+    ({"LOGS": "none/*", "FAIL_ON_INCONCLUSIVE": "false"}, "error", 2),
+])
+def test_the_action(locktrace, inputs, verdict, status):
+    locktrace.write("my logs/good.jsonl", HANDED_ON)
+    locktrace.write("my logs/bad.jsonl", OVERLAP)
+    locktrace.write("empty.log", "")
+    environment = {"PATH": os.environ["PATH"], "LOCKTRACE": locktrace.binary, "GITHUB_OUTPUT": "outputs", "EACH": "false",
+                   "OPTIONS": "", "FAIL_ON_INCONCLUSIVE": "true", **inputs}
+    done = subprocess.run(["bash", locktrace.root / "scripts/action.sh"], cwd=locktrace.folder, env=environment)
+    assert (done.returncode, (locktrace.folder / "outputs").read_text()) == (status, f"verdict={verdict}\n")

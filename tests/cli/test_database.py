@@ -1,9 +1,11 @@
 """ingest, and the database in place of the logs."""
 import json
+import os
 import random
 import resource
 import signal
 import sqlite3
+import struct
 import subprocess
 import time
 from contextlib import closing
@@ -65,7 +67,7 @@ def test_the_command_line_overrides_what_was_saved(locktrace):
     assert locktrace.json("query", errors, "a.db", "--skew", "0") == [{"n": 1}]
 
 
-@pytest.mark.parametrize("lock", ["x", "y"])
+@pytest.mark.parametrize("lock", ["x", "y", "typo"])
 def test_one_lock_of_a_database_is_as_one_lock_of_its_logs(locktrace, lock):
     ingested(locktrace, EVERY_FIELD)
     assert locktrace.json("check", "a.db", "--lock", lock) == locktrace.json("check", "a.jsonl", "--lock", lock)
@@ -208,6 +210,34 @@ def test_stray_bytes_give_an_error_or_the_same_verdicts(locktrace):
             report = json.loads(done.stdout)
             assert (report["verdict"], report["trace"]) == (expected["verdict"], expected["trace"])
     assert refused
+
+
+def checksum(number, data):
+    """As in src/store/blocks.c."""
+    odd, mask = 0x9e3779b97f4a7c15, 2 ** 64 - 1
+    lanes, total = [number, len(data), 0, 0], 0
+    for words in struct.iter_unpack("<4Q", data + bytes(-len(data) % 32)):
+        lanes = [((lane << 29 | lane >> 35) ^ word) * odd & mask for lane, word in zip(lanes, words)]
+    for lane in lanes:
+        total = (total ^ lane) * odd & mask
+    return total - (total >> 63 << 64)
+
+
+def test_a_snapshot_with_wrong_values_and_right_checksums_causes_no_crash(locktrace):
+    path = ingested(locktrace, EVERY_FIELD)
+    [(saved, whole)] = rows(path, "select checksum, bytes from snapshot")
+    assert checksum(1, whole) == saved
+    chance, statuses = random.Random(1), set()
+    for _ in range(int(os.environ.get("LOCKTRACE_TRIALS", 150))):
+        changed = bytearray(whole)
+        changed[chance.randrange(len(whole))] = chance.choice([0, 1, 2, 3, 7, 8, 0x7f, 0x80, 0xfe, 0xff])
+        with closing(sqlite3.connect(path, isolation_level=None)) as db:
+            db.execute("pragma synchronous = off")
+            db.execute("update snapshot set checksum = ?, bytes = ?", (checksum(1, changed), changed))
+        done = locktrace("check", "a.db")
+        assert done.stderr == "" or done.stderr.startswith("locktrace: a.db: the database is damaged"), done.stderr
+        statuses.add(done.returncode)
+    assert {1, 2} <= statuses
 
 
 @pytest.mark.parametrize("arguments, said", [(["a.jsonl"], "together with other logs"),
