@@ -2,6 +2,7 @@
 # The step of action.yml. It builds locktrace from this checkout, unless $LOCKTRACE names a binary.
 set -euo pipefail
 shopt -s globstar
+: "${LOGS:?name the logs to check}" "${OPTIONS=}"
 
 read -rd '' -a options <<<"$OPTIONS" || true
 if [[ $EACH == true ]]; then options+=(--each); fi

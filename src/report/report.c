@@ -41,7 +41,5 @@ char *path_in_checkout(const char *path)
 
 bool result_is_missed(const RunAnalysis *run, const CheckResult *result)
 {
-    return result->verdict == VERDICT_SKIPPED &&
-           (g_str_equal(result->name, "mutual-exclusion") ||
-            g_ptr_array_find_with_equal_func(run->run.options->required, result->name, g_str_equal, NULL));
+    return result->verdict == VERDICT_SKIPPED && check_is_required(run->run.options, result->name);
 }

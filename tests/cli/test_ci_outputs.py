@@ -147,7 +147,7 @@ def test_the_action(locktrace, inputs, verdict, status):
     locktrace.write("my logs/good.jsonl", HANDED_ON)
     locktrace.write("my logs/bad.jsonl", OVERLAP)
     locktrace.write("empty.log", "")
-    environment = {"PATH": os.environ["PATH"], "LOCKTRACE": locktrace.binary, "GITHUB_OUTPUT": "outputs", "EACH": "false",
-                   "OPTIONS": "", "FAIL_ON_INCONCLUSIVE": "true", **inputs}
+    environment = {"PATH": os.environ["PATH"], "LOCKTRACE": locktrace.binary, "GITHUB_OUTPUT": "outputs",
+                   "EACH": "false", "OPTIONS": "", "FAIL_ON_INCONCLUSIVE": "true", **inputs}
     done = subprocess.run(["bash", locktrace.root / "scripts/action.sh"], cwd=locktrace.folder, env=environment)
     assert (done.returncode, (locktrace.folder / "outputs").read_text()) == (status, f"verdict={verdict}\n")

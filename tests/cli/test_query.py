@@ -45,13 +45,14 @@ def test_vector_clock(query):
 
 
 def test_time_of_gives_a_range(query):
-    sql = "select seq from events where time between time_of('2027-01-01 10:00:02') and time_of('2027-01-01T11:00:03+01:00')"
+    sql = "select seq from events where time between time_of('2027-01-01 10:00:02') " \
+          "and time_of('2027-01-01T11:00:03+01:00')"
     assert query(sql).stdout.split() == ["seq", "2", "3"]
 
 
 @pytest.mark.parametrize("sql, said", [
-    ("selec 1", "syntax error"), ("select nothing from events", "syntax error"), ("select x from events", "no such column"),
-    ("-- hm", "empty"), ("select 1; select 2", "one statement"),
+    ("selec 1", "syntax error"), ("select nothing from events", "syntax error"),
+    ("select x from events", "no such column"), ("-- hm", "empty"), ("select 1; select 2", "one statement"),
     ("select vector_clock(time) from events", "take seqs, not times"), ("select time_of('noon')", "time_of takes"),
     ("delete from event_rows", "only read"), ("create temp table t (x)", "only read"),
     ("attach 'new.db' as new", "only read"), ("vacuum into 'new.db'", "only read"),
