@@ -4,6 +4,6 @@
 #include "checkers/checker.h"
 
 CheckResult *result_new(const char *name);
-void result_free(void *result);
+void result_free(void *data);
 /* Sorts the findings, and derives the verdict and any missing summary from them. */
 void result_settle(CheckResult *result, const Order *order);

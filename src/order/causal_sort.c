@@ -299,8 +299,8 @@ static bool is_causal(const Order *order)
         for (uint32_t i = 0; i < causes.count; i++)
             if (order_position(order, causes.events[i]) > order_position(order, e))
                 return false;
-        if (order->vector_first && trace->kind[e] == EVENT_RECEIVE && order->partner[e] != NONE &&
-            order_position(order, order->partner[e]) > order_position(order, e))
+        uint32_t send = order->vector_first && trace->kind[e] == EVENT_RECEIVE ? order_partner(order, e) : NONE;
+        if (send != NONE && order_position(order, send) > order_position(order, e))
             return false;
     }
     return true;

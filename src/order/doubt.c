@@ -219,7 +219,7 @@ static void doubt_named(Doubts *doubts, const LineIndex *index, uint32_t at)
 {
     const Channel *channel = channel_at(doubts->order, at);
     Lines own = lines_of(index, at, EVENT_SEND), all = lines_of(index, channel->broadcasts, EVENT_SEND);
-    g_autofree uint32_t *sends = g_new(uint32_t, own.count + all.count + 1);
+    g_autofree uint32_t *sends = indexes_new(own.count + all.count);
     for (uint32_t i = 0, k = 0; i + k < own.count + all.count;) {
         uint32_t *to = &sends[i + k];
         *to = k == all.count || (i < own.count && own.events[i] < all.events[k]) ? own.events[i++] : all.events[k++];

@@ -38,9 +38,9 @@ static void take_send(Inference *inference, Permission *permission, uint32_t eve
             give_up(inference, permission, event);
         return;
     }
-    if (message == MESSAGE_RELEASE && (permission->completed != NONE || !trace->kind_count[EVENT_EXIT]))
-        give_up(inference, permission, event);
-    else if (!inference->released && complete && (message == MESSAGE_REPLY || message == MESSAGE_REQUEST))
+    bool releases = message == MESSAGE_RELEASE && (permission->completed != NONE || !trace->kind_count[EVENT_EXIT]);
+    bool passes_on = !inference->released && complete && (message == MESSAGE_REPLY || message == MESSAGE_REQUEST);
+    if (releases || passes_on)
         give_up(inference, permission, event);
 
     if (message == MESSAGE_REQUEST || message == MESSAGE_YIELD) {

@@ -15,10 +15,10 @@ typedef struct Timeline {
 static Timeline *timelines_new(const Trace *trace)
 {
     Timeline *timelines = g_new0(Timeline, trace->processes.count);
-    for (uint32_t process = 0; process < trace->processes.count; process++)
-        timelines[process].ticks = g_array_new(FALSE, FALSE, sizeof(Tick));
     for (uint32_t e = 0; e < trace->count; e++) {
         Timeline *timeline = &timelines[trace->process[e]];
+        if (!timeline->ticks)
+            timeline->ticks = g_array_new(FALSE, FALSE, sizeof(Tick));
         GArray *ticks = timeline->ticks;
         List vector = trace_list(trace, trace->vector[e]);
         for (uint32_t i = 0; i < vector.length; i++) {
@@ -36,7 +36,7 @@ static Timeline *timelines_new(const Trace *trace)
 
 static uint32_t last_counted(const Timeline *timeline, int64_t count)
 {
-    uint32_t low = 0, high = timeline->restarted ? 0 : timeline->ticks->len;
+    uint32_t low = 0, high = !timeline->ticks || timeline->restarted ? 0 : timeline->ticks->len;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
         if (g_array_index(timeline->ticks, Tick, middle).count <= count)
@@ -73,7 +73,7 @@ void add_vector_edges(Order *order)
         order->vector_first[e + 1] = order->vector_causes->len;
     }
     for (uint32_t process = 0; process < trace->processes.count; process++)
-        g_array_unref(timelines[process].ticks);
+        g_clear_pointer(&timelines[process].ticks, g_array_unref);
     g_free(timelines);
     pair_map_clear(&pairs);
 }
