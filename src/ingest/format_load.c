@@ -2,6 +2,7 @@
 #include "base/nearest.h"
 #include "ingest/catalog.h"
 #include "ingest/format_rules.h"
+#include "input/limits.h"
 #include "trace/options.h"
 
 enum {
@@ -11,7 +12,8 @@ enum {
 typedef struct Loader {
     Format *format;
     bool trusted;
-    unsigned depth;       /* 0 for the file itself, 1 for the one that it extends */
+    unsigned depth; /* 0 for the file itself, 1 for the one that it extends */
+    unsigned assumptions;
     uint64_t keyed_slots; /* those that `fields` names */
     GHashTable *assumed;  /* names of options that a nearer file has assumed */
 } Loader;
@@ -108,6 +110,8 @@ static bool load_fields(Loader *loader, const Key *key, const Yaml *node, GError
 
 static bool assume(Loader *loader, const char *name, const char *value, const Yaml *node, GError **error)
 {
+    if (++loader->assumptions > LIMIT_ASSUMPTIONS)
+        return yaml_error(node, error, "more zones and options than the limit of %d", LIMIT_ASSUMPTIONS);
     g_autoptr(Options) options = options_new();
     if (!yaml_expect(node, YAML_SCALAR, "an option's value", error))
         return false;

@@ -5,6 +5,10 @@
 #include "input/limits.h"
 #include "input/text.h"
 
+enum {
+    EVENT_BYTES = 32 /* about what one takes in a trace */
+};
+
 typedef struct State {
     const Format *format;
     Fields lasting; /* from the path, and remembered */
@@ -16,6 +20,7 @@ typedef struct State {
     GStringChunk *expanded; /* the record's templates */
     bool any_expanded;
     GString *scratch;
+    int64_t allowance; /* the bytes of events and templates that the lines so far may still make */
 
     /* The record whose lines are being gathered. */
     GString *gathered;
@@ -65,6 +70,7 @@ G_GNUC_NO_INLINE static Text expand(State *state, const GArray *template, const 
     if (names && !filled)
         return (Text){"", 0};
     state->any_expanded = true;
+    state->allowance -= (int64_t)out->len;
     return (Text){g_string_chunk_insert_len(state->expanded, out->str, (gssize)out->len), out->len};
 }
 
@@ -105,6 +111,10 @@ static bool emit(State *state, Fields *fields, const Line *line, Sink *sink)
 {
     if (state->format->defaults->len)
         assign(state, state->format->defaults, fields, ~fields->present);
+    state->allowance -= EVENT_BYTES;
+    if (state->allowance < 0)
+        sink_fail(sink, line, "the format's rules make more of the log than the limit of %d times its size",
+                  LIMIT_RULE_GROWTH);
     return sink_emit(sink, fields, line);
 }
 
@@ -129,10 +139,11 @@ static void apply_rule(State *state, const Rule *rule, Fields *fields, const Lin
 static void ran_away(const Capture *capture, const Line *line, Sink *sink)
 {
     const Yaml *node = capture->node;
-    sink_fail(sink, line,
-              "the pattern at %s:%u:%u backtracks past the limit of %d steps on this line; look for a repeat within a "
-              "repeat, such as (\\w+ ?)+\n    %.*s",
-              node->file, node->line, node->column, LIMIT_PATTERN_STEPS, TEXT_ARGS(text_cut(text_of(node->text), 200)));
+    sink_fail(
+        sink, line,
+        "the pattern at %s:%u:%u backtracks past the limit of %d steps a byte on this line; look for a repeat within a "
+        "repeat, such as (\\w+ ?)+\n    %.*s",
+        node->file, node->line, node->column, LIMIT_PATTERN_STEPS, TEXT_ARGS(text_cut(text_of(node->text), 200)));
 }
 
 static inline bool find(State *state, const Capture *capture, Text text, bool ascii, const Line *line, Sink *sink)
@@ -182,6 +193,7 @@ static void read_record(State *state, const Line *line, Sink *sink)
     if (state->any_expanded)
         g_string_chunk_clear(state->expanded);
     state->any_expanded = false;
+    state->allowance += LIMIT_RULE_GROWTH * (int64_t)(line->text.length + 1);
     Fields fields;
     fields_copy(&fields, &state->lasting);
     const Envelope *envelope = line->envelope;
@@ -272,6 +284,7 @@ static void *open_file(const Reader *reader, const Source *source, const void *c
     const Format *format = format_of(reader);
     State *state = g_new0(State, 1);
     state->format = format;
+    state->allowance = 64 * KIB;
     state->structure = (Structure){format->syntax, &format->keys, format->nested_keys, columns};
     state->expanded = g_string_chunk_new(512);
     state->envelope_texts = g_string_chunk_new(512);

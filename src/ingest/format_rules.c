@@ -102,6 +102,8 @@ static bool template_load(Format *format, GArray *parts, const Yaml *node, GErro
         } else {
             part.text.length = 1 + strcspn(at + 1, "{");
         }
+        if (parts->len == LIMIT_TEMPLATE_PARTS)
+            return yaml_error(node, error, "a template may have no more than %d parts", LIMIT_TEMPLATE_PARTS);
         g_array_append_val(parts, part);
         at += part.text.length;
     }

@@ -177,15 +177,30 @@ static bool use_draft(Plan *plan, Choice *choice, const Options *options, DraftF
     return choice->format && plan_assign(plan, &choice->format->reader, error);
 }
 
+static Format *load_own_format(const Plan *plan, Choice *choice, const IngestSetup *setup, GError **error)
+{
+    const Source *own = plan->inputs->format_file;
+    g_ptr_array_add(choice->remarks, g_strdup_printf("Read with %s, which came with the logs.", own->name));
+    return format_from_source(own, !setup->submission, error);
+}
+
+/* Whether every log is in the folder of the format file, or below it. */
+static bool own_format_covers_all(const Inputs *inputs)
+{
+    const char *name = inputs->format_file->name;
+    for (unsigned i = 0; i < inputs->sources->len; i++)
+        if (strncmp(inputs_source(inputs, i)->name, name, strrchr(name, '/') + 1 - name) != 0)
+            return false;
+    return true;
+}
+
 static bool choose(Plan *plan, Choice *choice, const Options *options, const IngestSetup *setup, GError **error)
 {
     if (setup->readers)
         return plan_detect(plan, setup->readers, error);
-    const Source *own = plan->inputs->format_file;
-    if (own && (!options->format || setup->submission)) {
-        g_ptr_array_add(choice->remarks, g_strdup_printf("Read with %s, which came with the logs.", own->name));
-        return use_format(plan, choice, format_from_source(own, !setup->submission, error), error);
-    }
+    bool has_own = plan->inputs->format_file;
+    if (has_own && (setup->submission || (!options->format && own_format_covers_all(plan->inputs))))
+        return use_format(plan, choice, load_own_format(plan, choice, setup, error), error);
     if (options->format) {
         g_autofree const Reader **variants = catalog_find(options->format);
         return variants ? plan_detect(plan, variants, error)
@@ -193,6 +208,8 @@ static bool choose(Plan *plan, Choice *choice, const Options *options, const Ing
     }
     if (!plan_detect(plan, NULL, error))
         return false;
+    if (has_own && !plan_is_complete(plan))
+        return use_format(plan, choice, load_own_format(plan, choice, setup, error), error);
     const Reader *reader = plan_main_reader(plan);
     return reader ? plan_assign(plan, reader, error) : use_draft(plan, choice, options, setup->draft, error);
 }

@@ -127,7 +127,7 @@ static void read_line(void *data, const Line *line, Sink *sink)
         read_assumptions(&state->structure.pairs, sink);
     if (split == SPLIT_RECORD && fields_has(&fields, FIELD_EVENT))
         read_event(state->survey, &fields, line, sink);
-    else if (split == SPLIT_BROKEN || (split != SPLIT_NOTHING && line->unfinished && state->survey->native))
+    else if (state->survey->native && (split == SPLIT_BROKEN || (split != SPLIT_NOTHING && line->unfinished)))
         sink_bad_line(sink, line, "%s", structure_fault(&state->structure, line));
     else if (split != SPLIT_NOTHING)
         sink_unmatched(sink, line);

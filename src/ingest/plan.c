@@ -185,6 +185,14 @@ const Reader *plan_main_reader(const Plan *plan)
     return reader;
 }
 
+bool plan_is_complete(const Plan *plan)
+{
+    for (unsigned i = 0; i < plan->inputs->sources->len; i++)
+        if (!plan->files[i].reader)
+            return false;
+    return true;
+}
+
 bool plan_has_one_host(const Plan *plan)
 {
     const char *first = NULL;

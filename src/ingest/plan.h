@@ -29,5 +29,7 @@ bool plan_detect(Plan *plan, const Reader *const *candidates, GError **error);
 bool plan_assign(Plan *plan, const Reader *reader, GError **error);
 /* The reader of the largest file that has one; else NULL. */
 const Reader *plan_main_reader(const Plan *plan);
+/* Whether every file has a reader. */
+bool plan_is_complete(const Plan *plan);
 /* Whether all wrappers that name hosts name the same. */
 bool plan_has_one_host(const Plan *plan);

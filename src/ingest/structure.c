@@ -1,5 +1,6 @@
 #include "ingest/structure.h"
 
+#include "input/limits.h"
 #include "input/text.h"
 
 enum {
@@ -188,6 +189,8 @@ Split structure_split(Structure *structure, const Line *line, Fields *fields)
 
 const char *structure_fault(const Structure *structure, const Line *line)
 {
+    if (structure->pairs.too_many)
+        return "it has more values than the limit of " G_STRINGIFY(LIMIT_RECORD_VALUES);
     if (line->unfinished)
         return "the last line is cut short";
     if (structure->syntax == SYNTAX_CSV)

@@ -16,8 +16,14 @@
 #define LIMIT_EXPANSION_FLOOR (256 * MIB)
 #define LIMIT_PROCESSES 1000000
 #define LIMIT_RUNS 10000
+#define LIMIT_RECORD_VALUES 65536
 #define LIMIT_RULES 1000
+#define LIMIT_TEMPLATE_PARTS 32
+#define LIMIT_ASSUMPTIONS 1000
+#define LIMIT_RULE_GROWTH 32 /* how many times its own size rules may make of a log */
 #define LIMIT_RULE_EVENTS 16
 #define LIMIT_PATTERN_GROUPS 200
-#define LIMIT_PATTERN_STEPS 5000000
+/* A pattern may take this many steps for each byte of a record, and always LIMIT_PATTERN_STEPS_FLOOR. */
+#define LIMIT_PATTERN_STEPS 1000
+#define LIMIT_PATTERN_STEPS_FLOOR 50000
 #define LIMIT_PATTERN_BYTES (64 * KIB) /* patterns see this much of a record */

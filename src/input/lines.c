@@ -8,14 +8,16 @@
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 enum {
-    USUAL_LINE_BYTES = 512
+    USUAL_LINE_BYTES = 512,
+    MOST_SAMPLE_LINES = 100000,
 };
 
 void lines_clear(Lines *lines)
 {
     g_free(lines->buffer);
-    if (lines->cleaned)
-        g_string_free(lines->cleaned, true);
+    for (size_t i = 0; i < G_N_ELEMENTS(lines->cleaned); i++)
+        if (lines->cleaned[i])
+            g_string_free(lines->cleaned[i], true);
     match_clear(&lines->match);
     pairs_clear(&lines->pairs);
 }
@@ -76,35 +78,46 @@ static size_t sequence_length(Text text)
     return length + (length < text.length && text.data[length] >= '@');
 }
 
-/* Appends what is worth keeping of the text's start, and returns how many bytes that dealt with. */
-static size_t clean_start(Text text, GString *kept)
+/* Copies the text without what is not worth keeping, and returns the copy's length. */
+static size_t strip(Text text, char *out)
 {
-    if (*text.data == ESCAPE)
-        return sequence_length(text);
-    if (text_starts_with(text, BYTE_ORDER_MARK)) /* of a file that was joined to another */
-        return strlen(BYTE_ORDER_MARK);
-    bool no_break = text_starts_with(text, NO_BREAK_SPACE);
-    if (*text.data)
-        g_string_append_c(kept, no_break ? ' ' : *text.data);
-    return no_break ? strlen(NO_BREAK_SPACE) : 1;
+    size_t length = 0;
+    while (text.length) {
+        size_t step = 1;
+        if (*text.data == ESCAPE) {
+            step = sequence_length(text);
+        } else if (text_starts_with(text, BYTE_ORDER_MARK)) { /* of a file that was joined to another */
+            step = strlen(BYTE_ORDER_MARK);
+        } else if (text_starts_with(text, NO_BREAK_SPACE)) {
+            step = strlen(NO_BREAK_SPACE);
+            out[length++] = ' ';
+        } else if (*text.data) {
+            out[length++] = *text.data;
+        }
+        text = text_after(text, step);
+    }
+    return length;
 }
 
-static void clean(Lines *lines, Line *line)
+static bool needs_stripping(Text text, bool ascii)
 {
-    Text text = line->text;
-    if (memchr(text.data, ESCAPE, text.length) || text_contains(text, NO_BREAK_SPACE) ||
-        text_contains(text, BYTE_ORDER_MARK) || !g_utf8_validate_len(text.data, text.length, NULL)) {
-        /* The text may already be in the old string. */
-        GString *kept = g_string_sized_new(text.length);
-        while (text.length)
-            text = text_after(text, clean_start(text, kept));
-        g_autofree char *valid = g_utf8_make_valid(kept->str, (gssize)kept->len);
-        if (lines->cleaned)
-            g_string_free(lines->cleaned, true);
-        lines->cleaned = g_string_assign(kept, valid);
-        line->text = (Text){kept->str, kept->len};
-    }
+    return memchr(text.data, ESCAPE, text.length) || memchr(text.data, 0, text.length) ||
+           (!ascii &&
+            (memchr(text.data, *NO_BREAK_SPACE, text.length) || memchr(text.data, *BYTE_ORDER_MARK, text.length)));
+}
+
+static void clean(Line *line, GString **copy)
+{
     line->ascii = text_is_ascii(line->text);
+    GString *cleaned = *copy = *copy ? *copy : g_string_new(NULL);
+    if (needs_stripping(line->text, line->ascii)) {
+        g_string_set_size(cleaned, line->text.length);
+        line->text = (Text){cleaned->str, strip(line->text, cleaned->str)};
+    }
+    if (!line->ascii && !g_utf8_validate_len(line->text.data, line->text.length, NULL)) {
+        g_autofree char *valid = g_utf8_make_valid(line->text.data, (gssize)line->text.length);
+        line->text = text_of(g_string_assign(cleaned, valid)->str);
+    }
 }
 
 bool lines_next(Lines *lines, Line *line)
@@ -122,9 +135,9 @@ bool lines_next(Lines *lines, Line *line)
     while (line->text.length && line->text.data[line->text.length - 1] == '\r')
         line->text.length--;
     if (!lines->plain)
-        clean(lines, line);
+        clean(line, &lines->cleaned[0]);
     if (lines->wrapper && wrapper_remove(lines, line) == UNWRAPPED_DECODED)
-        clean(lines, line);
+        clean(line, &lines->cleaned[1]);
     return true;
 }
 
@@ -154,7 +167,7 @@ Sample *sample_new(const Source *source, const Wrapper *wrapper, uint64_t bytes,
         return NULL;
     GStringChunk *storage = g_string_chunk_new(lines.end + 1);
     GArray *kept = g_array_new(false, false, sizeof(Line));
-    for (Line line; lines_next(&lines, &line);) {
+    for (Line line; kept->len < MOST_SAMPLE_LINES && lines_next(&lines, &line);) {
         line.text = keep(storage, line.text);
         if (line.envelope) {
             Envelope copy = envelope_copy(line.envelope, storage);
@@ -163,7 +176,7 @@ Sample *sample_new(const Source *source, const Wrapper *wrapper, uint64_t bytes,
         g_array_append_val(kept, line);
     }
     Sample *sample = g_new(Sample, 1);
-    *sample = (Sample){source, NULL, kept->len, lines.end == source->size, storage};
+    *sample = (Sample){source, NULL, kept->len, lines.at >= source->size, storage};
     sample->lines = (Line *)g_array_free(kept, false);
     return sample;
 }

@@ -34,8 +34,8 @@ typedef struct Lines {
     uint64_t offset; /* of the buffer in the source */
     size_t first, at, end;
     bool reshaped;
-    bool plain; /* all ASCII, with nothing to clean */
-    GString *cleaned;
+    bool plain;          /* all ASCII, with nothing to clean */
+    GString *cleaned[2]; /* the line, and the text that was decoded from it */
     Envelope envelope;
     char time[32];
     Match match;

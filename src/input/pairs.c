@@ -1,6 +1,7 @@
 #include "input/pairs.h"
 
 #include "input/json.h"
+#include "input/limits.h"
 #include "input/scan.h"
 #include "input/text.h"
 
@@ -21,8 +22,19 @@ void pairs_clear(Pairs *pairs)
     *pairs = (Pairs){0};
 }
 
+static inline void restart(Pairs *pairs)
+{
+    pairs->count = 0;
+    pairs->too_many = false;
+}
+
 G_GNUC_NO_INLINE static void grow(Pairs *pairs)
 {
+    if (pairs->capacity == LIMIT_RECORD_VALUES) {
+        pairs->too_many = true;
+        pairs->count = 0;
+        return;
+    }
     pairs->capacity = MAX(16, 2 * pairs->capacity);
     pairs->items = g_renew(Pair, pairs->items, pairs->capacity);
 }
@@ -82,21 +94,21 @@ static bool cut_flat_object(Pairs *pairs, Text record)
             return false;
         add(pairs, key, value);
     } while (*at == ',');
-    return at == end;
+    return at == end && !pairs->too_many;
 }
 
 /* Escapes, nesting and errors are simdjson's job. It indexes a text before it reads it, which on a log's short line
  * costs more than the reading, so a flat object is only cut at its quotes. */
 bool pairs_from_json(Pairs *pairs, Text record)
 {
-    pairs->count = 0;
+    restart(pairs);
     record = text_trim(record);
     if (cut_flat_object(pairs, record))
         return true;
     if (!pairs->json)
         pairs->json = json_parser_new();
-    pairs->count = 0;
-    return json_members(pairs->json, record.data, record.length, add_member, pairs);
+    restart(pairs);
+    return json_members(pairs->json, record.data, record.length, add_member, pairs) && !pairs->too_many;
 }
 
 /* Reads a value from after its opening quote, and returns the place after the closing one; NULL if there is none. */
@@ -117,7 +129,7 @@ static const char *read_quoted(GString *out, const char *at, const char *end, Te
 
 bool pairs_from_logfmt(Pairs *pairs, Text record)
 {
-    pairs->count = 0;
+    restart(pairs);
     reserve(pairs, record);
     for (const char *at = record.data, *end = at + record.length; at < end; at += at < end) {
         const char *start = at;
@@ -135,7 +147,7 @@ bool pairs_from_logfmt(Pairs *pairs, Text record)
         }
         add(pairs, key, value);
     }
-    return pairs->count > 0;
+    return pairs->count > 0 && !pairs->too_many;
 }
 
 static void add_cell(void *cell, size_t length, void *data)
@@ -167,16 +179,16 @@ static bool split_quoted_row(Pairs *pairs, Text record, char delimiter)
 /* Quoting is libcsv's job. It copies every byte, so a row that has no quotes is only cut at its delimiters. */
 bool pairs_from_csv(Pairs *pairs, Text record, char delimiter)
 {
-    pairs->count = 0;
+    restart(pairs);
     if (memchr(record.data, '"', record.length))
-        return split_quoted_row(pairs, record, delimiter);
+        return split_quoted_row(pairs, record, delimiter) && !pairs->too_many;
     for (const char *at = record.data, *end = at + record.length;;) {
         const char *next = scan_to(at, end, delimiter, 0);
         Text cell = text_trim((Text){at, next - at});
         if (cell.length || delimiter != ' ')
             add(pairs, (Text){"", 0}, cell);
         if (next == end)
-            return true;
+            return !pairs->too_many;
         at = next + 1;
     }
 }

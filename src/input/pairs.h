@@ -12,6 +12,7 @@ typedef struct Pair {
 typedef struct Pairs {
     Pair *items;
     unsigned count;
+    bool too_many; /* the split failed because the record is past the limit on values */
 
     unsigned capacity;
     GString *unescaped;

@@ -111,7 +111,7 @@ static void match_init(Match *match)
     if (!match->data || !match->context)
         g_error("out of memory");
     match->bounds = pcre2_get_ovector_pointer(match->data);
-    pcre2_set_match_limit(match->context, LIMIT_PATTERN_STEPS);
+    pcre2_set_match_limit(match->context, LIMIT_PATTERN_STEPS_FLOOR);
     pcre2_set_heap_limit(match->context, 64 * MIB / KIB);
 }
 
@@ -132,14 +132,23 @@ G_GNUC_NO_INLINE static const Program *prepare(const Pattern *pattern, bool asci
     return *program;
 }
 
-/* JIT code starts with a small stack, which is enough for most lines. Returns whether it now has a larger one. */
-G_GNUC_NO_INLINE static bool grow_stack(Match *match)
+static inline int run(const Program *program, Text subject, size_t from, Match *match)
 {
-    if (match->stack)
-        return false;
-    match->stack = pcre2_jit_stack_create(64 * KIB, 16 * MIB, NULL);
-    pcre2_jit_stack_assign(match->context, NULL, match->stack);
-    return match->stack;
+    return (program->jit ? pcre2_jit_match : pcre2_match)(program->code, (PCRE2_SPTR)subject.data, subject.length, from,
+                                                          PCRE2_NO_UTF_CHECK, match->data, match->context);
+}
+
+/* A search first gets a small stack and few steps, which are enough for most lines. */
+G_GNUC_NO_INLINE static int run_to_the_limits(const Program *program, Text subject, size_t from, Match *match)
+{
+    if (!match->stack) {
+        match->stack = pcre2_jit_stack_create(64 * KIB, 16 * MIB, NULL);
+        pcre2_jit_stack_assign(match->context, NULL, match->stack);
+    }
+    pcre2_set_match_limit(match->context, MAX(LIMIT_PATTERN_STEPS * subject.length, LIMIT_PATTERN_STEPS_FLOOR));
+    int result = run(program, subject, from, match);
+    pcre2_set_match_limit(match->context, LIMIT_PATTERN_STEPS_FLOOR);
+    return result;
 }
 
 Found pattern_find(const Pattern *pattern, Text subject, size_t from, bool ascii, Match *match)
@@ -148,14 +157,11 @@ Found pattern_find(const Pattern *pattern, Text subject, size_t from, bool ascii
     if (G_UNLIKELY(!program || !match->data))
         program = prepare(pattern, ascii, match);
     subject = text_cut(subject, LIMIT_PATTERN_BYTES);
-    if (from > subject.length)
-        return FOUND_NOTHING;
+
     match->subject = subject.data;
-    int result;
-    do
-        result = (program->jit ? pcre2_jit_match : pcre2_match)(program->code, (PCRE2_SPTR)subject.data, subject.length,
-                                                                from, PCRE2_NO_UTF_CHECK, match->data, match->context);
-    while (result == PCRE2_ERROR_JIT_STACKLIMIT && grow_stack(match));
+    int result = from <= subject.length ? run(program, subject, from, match) : PCRE2_ERROR_NOMATCH;
+    if (G_UNLIKELY(result < 0 && result != PCRE2_ERROR_NOMATCH))
+        result = run_to_the_limits(program, subject, from, match);
     match->groups = MAX(result, 0);
     return result > 0 ? FOUND_MATCH : result == PCRE2_ERROR_NOMATCH ? FOUND_NOTHING : FOUND_RUNAWAY;
 }

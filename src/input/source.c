@@ -57,7 +57,11 @@ static uint32_t fingerprint(int fd, uint64_t size)
 void source_set_file(Source *source, const char *path, int fd, const struct stat *status)
 {
     source->path = g_strdup(path);
-    source->size = source->file_size = status->st_size;
+    source->file_size = status->st_size;
+    /* The hole that copytruncate leaves may be gigabytes long. */
+    off_t data = lseek(fd, 0, SEEK_DATA);
+    source->start = data >= 0 ? MIN(data, status->st_size) : errno == ENXIO ? status->st_size : 0;
+    source->size = source->file_size - source->start;
     source->modified = status->st_mtim;
     source->fingerprint = fingerprint(fd, source->file_size);
 }

@@ -194,3 +194,22 @@ def test_input_past_a_limit_is_refused_by_name(locktrace, limit):
 def test_input_within_the_limits_is_read(locktrace):
     long_line = b"note=" + b"x" * (2 << 20) + b" "
     assert read(locktrace, BASIC, locktrace.write("log", nested(LINES[0] + long_line + b"".join(LINES[1:]), 6))) == ROWS
+
+
+def test_a_record_of_too_many_values_is_a_bad_line(locktrace):
+    locktrace.write("log", "process,event\nA,enter\nA,exit" + "," * 15000000 + "\n")
+    report = locktrace.json("check", "log", preexec_fn=little_memory)
+    assert [remark["text"] for remark in report["remarks"]] == ["it has more values than the limit of 65536"]
+
+
+def test_rules_cannot_blow_a_log_up(locktrace):
+    locktrace.write("f.yaml", "rules: [{match: '(?<n>.+)', event: use, lock: '{n}" + "x" * 1000 + "'}]")
+    locktrace.write("log", "".join(f"{n}\n" for n in range(1000000)))
+    assert "limit of 32 times its size" in refusal(locktrace, "--format", "f.yaml", "log", preexec_fn=little_memory)
+
+
+def test_a_hole_of_any_size_is_skipped(locktrace):
+    with open(locktrace.folder / "log", "wb") as log:
+        log.seek((5 << 30) + 100)
+        log.write(LOG)
+    assert read(locktrace, BASIC, "log") == ROWS

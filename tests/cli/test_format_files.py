@@ -92,6 +92,13 @@ def test_a_folder_brings_its_format_and_files_that_give_nothing_are_passed_over(
         ("logs/notes.txt", None, "no line of it is an event")]
 
 
+def test_a_format_in_one_folder_leaves_known_logs_elsewhere_alone(locktrace):
+    locktrace.write("all/text/format.yaml", WORDS)
+    locktrace.write("all/text/A.log", "takes\n")
+    locktrace.write("all/B.log", "event=exit\n")
+    assert read(locktrace, "process, event", "all") == [["B", "exit"], ["A", "enter"]]
+
+
 @pytest.mark.parametrize("text, message", [
     ("rules:\n  - match: 'ab(?<x'\n", "f.yaml:2:19: the pattern is wrong"),
     ("rules:\n  - match: 'a**'\n", " a**\n       ^"),
