@@ -1,0 +1,44 @@
+#include "report/export.h"
+#include "base/output_file.h"
+#include "cli/command.h"
+
+static ExitStatus run_export(Invocation *invocation, GError **error)
+{
+    const char *path = invocation_value(invocation, "out");
+    OutputGuard guard = {invocation->arguments, export_head_is_ours, "an earlier export"};
+    g_autoptr(OutputFile) file = NULL;
+    if (path && !g_str_equal(path, "-") && !(file = output_file_open(path, &guard, error)))
+        return STATUS_ERROR;
+    g_autoptr(Log) log = invocation_open(invocation, invocation->arguments, error);
+    if (!log)
+        return STATUS_ERROR;
+    if (log->runs->len == 1 && !log_run(log, 0)->count) {
+        error_set(error, "the logs hold no events to export; 'locktrace check' shows how they were read");
+        return STATUS_ERROR;
+    }
+    g_autoptr(Analysis) analysis = analyse_with_rules(log, error);
+    if (!analysis)
+        return STATUS_ERROR;
+    exports[invocation_choice(invocation, "to")]->write(analysis, file ? file->stream : stdout);
+    if (log->bad_lines)
+        fprintf(stderr, "locktrace: left out %" G_GUINT64_FORMAT " unreadable %s; 'locktrace check' says more\n",
+                log->bad_lines, plural(log->bad_lines, "line", "lines"));
+    return !invocation->damage && (!file || output_file_commit(file, error)) ? STATUS_PASS : STATUS_ERROR;
+}
+
+const Command export_command = {
+    .name = "export",
+    .usage = "LOGS --to jsonl|shiviz|perfetto",
+    .summary = "Write the trace for another tool",
+    .description = "The exit status is 0 if it was written, whatever the verdict.",
+    .options =
+        (const CommandOption[]){
+            {"to", "FORMAT", "Native JSON Lines, a log for ShiViz, or a trace for Perfetto", export_names,
+             .required = true},
+            {"out", "FILE", "Write this file, not standard output", .letter = 'o'},
+            {0},
+        },
+    .reads_logs = true,
+    .least_arguments = 1,
+    .run = run_export,
+};

@@ -1,0 +1,67 @@
+// Where each event stands along the diagram.
+
+/** @typedef {"clock" | "logical"} Axis */
+
+/** Logical steps for which a race's two sections are drawn together, at the least. */
+const TOGETHER = 3;
+
+/**
+ * Puts off some events until a step, and with them whatever they lead to. The result is still a schedule that the
+ * messages allow.
+ * @param {import("./run.js").Run} run
+ * @param {Float64Array} steps
+ * @param {number[]} events
+ * @param {number} until
+ */
+function postpone(run, steps, events, until) {
+    const { process } = run.events;
+    const latest = new Float64Array(run.timeline.processes.length);
+    for (const event of events) steps[event] = Math.max(steps[event], until);
+    for (let event = 0; event < run.count; event++) {
+        let step = Math.max(steps[event], latest[process[event]] + 1);
+        for (let edge = run.firstEdge[event]; edge < run.firstEdge[event + 1]; edge++)
+            step = Math.max(step, steps[run.timeline.edges[edge][0]] + 1);
+        steps[event] = latest[process[event]] = step;
+    }
+}
+
+/**
+ * Neither exit leads to the other's entry, so putting off the exits leaves both entries where they are.
+ * @param {import("./run.js").Run} run
+ * @param {Float64Array} steps
+ * @param {import("./run.js").Bar[]} rivals
+ */
+function drawTogether(run, steps, rivals) {
+    const entries = rivals.map((bar) => bar.from);
+    const exits = rivals.filter((bar) => bar.sure !== bar.from).map((bar) => bar.sure);
+    const lastEntry = () => Math.max(...entries.map((event) => steps[event]));
+    postpone(run, steps, entries, lastEntry());
+    postpone(run, steps, exits, lastEntry() + TOGETHER);
+}
+
+/**
+ * Logical time is Lamport time. With no messages that would only count each process's lines, so it is then the order
+ * of the events.
+ * @param {import("./run.js").Run} run
+ * @param {Axis} axis
+ * @param {import("./focus.js").Focus | null} focus
+ */
+export function placeEvents(run, axis, focus) {
+    if (axis === "clock") return run.times;
+    if (!run.hasEdges) return Float64Array.from(run.events.position, (position) => position + 1);
+    const steps = Float64Array.from(run.events.lamport);
+    if (focus?.race && focus.rivals) drawTogether(run, steps, focus.rivals);
+    return steps;
+}
+
+/**
+ * Messages read best in logical time, and so does a log whose clock is too coarse to part its events.
+ * @param {import("./run.js").Run} run
+ * @param {import("./focus.js").Focus | null} focus
+ * @returns {Axis}
+ */
+export function bestAxis(run, focus) {
+    if (!run.timed) return "logical";
+    if (focus?.aboutTime) return "clock";
+    return run.hasEdges || new Set(run.times).size < run.count / 8 ? "logical" : "clock";
+}

@@ -1,0 +1,39 @@
+// The whole diagram, back to front. Labels come last, the most telling first, since each keeps later ones away.
+import { drawBars, labelBars } from "./draw_bars.js";
+import { drawCone, drawEvents, drawMatches, drawSelection, eventsInView, labelEvents } from "./draw_events.js";
+import { drawMeeting, labelFinding } from "./draw_finding.js";
+import { drawGaps, drawGrid, drawNames } from "./draw_grid.js";
+import { chooseArrows, drawArrows, labelArrows } from "./draw_messages.js";
+
+/**
+ * Returns what the reader should know was left undrawn.
+ * @param {import("./frame.js").Frame} frame
+ * @param {import("./selection.js").Selection | null} selection
+ * @param {number[]} matches
+ */
+export function drawDiagram(frame, selection, matches) {
+    const { pen, plot, width, height } = frame;
+    const chosen = selection?.chosen ? selection : null;
+    const selected = chosen?.event ?? -1;
+    const events = eventsInView(frame);
+    const { arrows, notice } = chooseArrows(frame, events, selected);
+    drawGrid(frame);
+    drawNames(frame, chosen?.states() ?? new Map());
+    pen.reserve({ left: 0, top: 0, width: plot.left, height });
+    pen.reserve({ left: width, top: 0, width, height });
+    pen.within(plot, () => {
+        if (chosen) drawCone(frame, chosen.cone);
+        drawMeeting(frame);
+        const boxes = drawBars(frame);
+        drawArrows(frame, arrows, selected);
+        drawEvents(frame, events, chosen?.cone ?? null);
+        drawGaps(frame);
+        drawMatches(frame, matches);
+        labelFinding(frame);
+        drawSelection(frame, selected);
+        labelBars(frame, boxes);
+        labelEvents(frame, events);
+        labelArrows(frame, arrows);
+    });
+    return frame.scene.shown.length ? notice : "No event passes the filters.";
+}

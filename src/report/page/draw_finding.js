@@ -1,0 +1,100 @@
+// The marks of a finding: numbers that match its cited lines, and the stretch in which two holds meet.
+import { rectOf } from "./draw_bars.js";
+import { durationText } from "./format.js";
+import { circle } from "./pen.js";
+
+/** @typedef {import("./frame.js").Frame} Frame */
+
+const BADGE = 9;
+
+/**
+ * Where the rivals overlap, or else the gap by which they miss each other.
+ * @param {Frame} frame
+ */
+function meetingOf(frame) {
+    const { scene } = frame;
+    const [a, b] = scene.boxes.filter((box) => scene.focus?.rivals?.includes(box.bar));
+    if (!b) return null;
+    const [start, end] = [Math.max(a.from, b.from), Math.min(a.sure, b.sure)];
+    const overlaps = end > start;
+    if (!overlaps && !(scene.onClock && scene.focus?.race)) return null;
+    const [upper, lower] = [rectOf(frame, a), rectOf(frame, b)].sort((one, other) => one.top - other.top);
+    const strip = { top: upper.top - 4, height: lower.top + lower.height - upper.top + 8 };
+    let text = scene.focus?.race ? "could be inside together" : "both inside";
+    if (scene.onClock) text = `${overlaps ? "both inside for" : "missed by"} ${durationText(Math.abs(end - start))}`;
+    return { rect: frame.across(strip, Math.min(start, end), Math.max(start, end)), overlaps, text };
+}
+
+/**
+ * Goes under the bars.
+ * @param {Frame} frame
+ */
+export function drawMeeting(frame) {
+    const meeting = frame.scene.focus?.rivals && meetingOf(frame);
+    if (!meeting) return;
+    if (meeting.overlaps) frame.pen.fill(meeting.rect, "fail-fill");
+    frame.pen.outline(meeting.rect, "fail", 1.5, [5, 3]);
+}
+
+/** @param {Frame} frame */
+function labelMeeting(frame) {
+    const meeting = frame.scene.focus?.rivals && meetingOf(frame);
+    if (!meeting) return;
+    const { rect, text } = meeting;
+    const [left, right] = [Math.max(rect.left, frame.left), Math.min(rect.left + rect.width, frame.width)];
+    /** @type {import("./pen.js").Type} */
+    const type = { bold: true, size: 13, colour: "fail", align: "center" };
+    const half = frame.pen.measure(text, type) / 2 + 6;
+    const x = Math.min(Math.max((left + right) / 2, frame.left + half), frame.width - half);
+    if (right > left) frame.pen.label(text, x, Math.max(rect.top - 10, frame.plot.top + 8), type);
+}
+
+/**
+ * Hangs a badge below the event, or beside one that is there already. Returns where it went.
+ * @param {Frame} frame
+ * @param {number} event
+ * @param {string} sign
+ */
+function drawBadge(frame, event, sign) {
+    const { pen } = frame;
+    const point = frame.pointOf(event);
+    const y = point.y + 2 * BADGE;
+    const squareAt = (/** @type {number} */ x) => ({
+        left: x - BADGE,
+        top: y - BADGE,
+        width: 2 * BADGE,
+        height: 2 * BADGE,
+    });
+    const shifts = [0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6, -6].map((shift) => point.x + shift * (BADGE + 1));
+    const x = shifts.find((shifted) => pen.isFree(squareAt(shifted))) ?? point.x;
+    const colour = frame.scene.focus?.finding.severity === "note" ? "ink" : "fail";
+    pen.reserve(squareAt(x));
+    pen.line([point.x, point.y, x, y], colour, 1.5);
+    pen.shape((path) => circle(path, point.x, point.y, 3.5), colour);
+    pen.shape((path) => circle(path, x, y, BADGE), colour);
+    pen.text(sign, x, y + 0.5, { bold: true, size: 11, colour: "on-solid", align: "center" });
+    return { x, y };
+}
+
+/** @param {Frame} frame */
+export function labelFinding(frame) {
+    const { pen, run, scene } = frame;
+    if (!scene.focus) return;
+    const { cited, wrongStep } = scene.focus;
+    const captionOf = (/** @type {number} */ event) =>
+        run.timeline.locks.length > 1 || run.word("label", event) ? run.word("phrase", event) : run.kindOf(event);
+    const marks = cited.map((event, i) => ({ event, sign: String(i + 1), caption: captionOf(event) }));
+    marks.unshift({ event: wrongStep, sign: "!", caption: "first wrong step" });
+    const placed = marks
+        .filter(({ event }) => frame.showsEvent(event))
+        .map((mark) => ({ ...mark, ...drawBadge(frame, mark.event, mark.sign) }));
+    labelMeeting(frame);
+    for (const { event, x, y, caption } of placed) {
+        const type = { bold: true, size: 11 };
+        const text = [caption, run.kindOf(event)].flatMap((words) => [
+            () => pen.label(words, x + BADGE + 4, y, type),
+            () => pen.label(words, x - BADGE - 4, y, { ...type, align: "right" }),
+        ]);
+        text.some((attempt) => attempt());
+    }
+}

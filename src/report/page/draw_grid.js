@@ -1,0 +1,93 @@
+// The axis, the lanes and their names.
+import { counted, numberText, SECOND, timeText } from "./format.js";
+import { AXIS_HEIGHT } from "./frame.js";
+
+/** @typedef {import("./frame.js").Frame} Frame */
+
+const ROUND_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400];
+
+/** @param {number} least */
+function roundStep(least) {
+    const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
+    return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+}
+
+/** @param {Frame} frame */
+function ticksOf({ scene, range, scale, run }) {
+    const day = 86400 * SECOND;
+    const least = (scene.onClock ? 120 : 80) / scale;
+    let step = roundStep(least);
+    if (scene.onClock && least > SECOND)
+        step = SECOND * (ROUND_SECONDS.find((seconds) => seconds * SECOND >= least) ?? 86400 * roundStep(least / day));
+    const digits = Math.max(0, 9 - Math.floor(Math.log10(step) + 1e-9));
+    const offset = scene.onClock ? (run.timeline.origin % 86400) * SECOND : 0;
+    const first = Math.ceil((range.from + offset) / step);
+    return Array.from({ length: (range.to + offset) / step - first + 1 }, (_, i) => {
+        const place = (first + i) * step - offset;
+        if (!scene.onClock) return { place, text: place > 0 ? numberText(place) : "" };
+        const time = timeText(run.timeline.origin, place, digits);
+        return { place, text: (step >= day && time.date) || time.day };
+    });
+}
+
+/** @param {Frame} frame */
+export function drawGrid(frame) {
+    const { pen, scene, run, width, height, left } = frame;
+    pen.within({ ...frame.plot, left: 0, width }, () => {
+        frame.lanes.forEach((lane, row) => {
+            if ((frame.firstLane + row) % 2)
+                pen.fill({ left: 0, top: lane.top + frame.shift, width, height: lane.height }, "stripe");
+            pen.fill(
+                { left, top: lane.line + frame.shift - 0.5, width, height: 1 },
+                lane.height < 30 ? "rule" : "arrow",
+            );
+        });
+    });
+    for (const { place, text } of ticksOf(frame)) {
+        const x = Math.round(frame.x(place));
+        const half = pen.measure(text, { size: 11 }) / 2;
+        pen.fill({ left: x, top: AXIS_HEIGHT - 5, width: 1, height }, "rule");
+        if (x - half > left && x + half < width) pen.text(text, x, 13, { size: 11, colour: "quiet", align: "center" });
+    }
+    pen.fill({ left: 0, top: AXIS_HEIGHT - 1, width, height: 1 }, "rule");
+    pen.fill({ left: left - 1, top: 0, width: 1, height }, "rule");
+    const date = scene.onClock && timeText(run.timeline.origin, Math.max(frame.range.from, scene.extent.from), 0).date;
+    pen.text(scene.onClock ? date || "UTC" : "step", 12, 13, { size: 11, colour: "quiet" });
+}
+
+/**
+ * Veils what the page holds only in part.
+ * @param {Frame} frame
+ */
+export function drawGaps(frame) {
+    const { pen, plot, range } = frame;
+    for (const gap of frame.scene.gaps) {
+        if (gap.to <= Math.max(gap.from, range.from) || gap.from >= range.to) continue;
+        const rect = frame.across(plot, Math.max(gap.from, range.from), Math.min(gap.to, range.to));
+        pen.context.globalAlpha = 0.75;
+        pen.fill(rect, "card");
+        pen.context.globalAlpha = 1;
+        pen.hatch(rect, "rule");
+        const text = `${counted(gap.missing, "event")} left out`;
+        if (pen.measure(text, {}) < rect.width)
+            pen.label(text, rect.left + rect.width / 2, plot.top + plot.height / 2, { align: "center" });
+    }
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Map<number, string>} states by process: what it is doing at the selected event
+ */
+export function drawNames(frame, states) {
+    const { pen, left } = frame;
+    pen.within({ ...frame.plot, left: 0, width: left - 1 }, () => {
+        for (const lane of frame.lanes) {
+            const tall = lane.height >= 40;
+            const y = frame.shift + (tall ? lane.line : lane.top + lane.height / 2);
+            const type = { bold: tall || lane.marked, size: tall ? 13 : 11 };
+            pen.text(pen.shortened(lane.name, left - 18, type), 12, y, type);
+            const state = tall && !frame.scene.byLock && states.get(lane.id);
+            if (state) pen.text(state, 12, y + 15, { size: 11, colour: "quiet" });
+        }
+    });
+}

@@ -1,0 +1,124 @@
+// One picture of a scene: from places and lanes to pixels.
+
+export const AXIS_HEIGHT = 28;
+export const FOOT_HEIGHT = 8;
+
+/** Shapes are cut this far outside the picture, since a canvas is slow and inexact with huge ones. */
+const OVERHANG = 40;
+
+export class Frame {
+    /**
+     * @param {import("./pen.js").Pen} pen
+     * @param {import("./scene.js").Scene} scene
+     * @param {import("./scene.js").Range} range
+     * @param {{width: number, height: number, scroll: number}} port
+     */
+    constructor(pen, scene, range, { width, height, scroll }) {
+        this.pen = pen;
+        this.scene = scene;
+        this.run = scene.run;
+        this.range = range;
+        this.width = width;
+        this.height = height;
+        const longest = scene.lanes.reduce((most, lane) => (lane.name.length > most.length ? lane.name : most), "");
+        this.left = Math.round(Math.min(Math.max(pen.measure(longest, { bold: true, size: 13 }) + 26, 84), width / 4));
+        this.scale = (width - this.left) / (range.to - range.from);
+        /** What to add to a lane's own heights. */
+        this.shift = AXIS_HEIGHT - scroll;
+        this.plot = { left: this.left, top: AXIS_HEIGHT, width: width - this.left, height: height - AXIS_HEIGHT };
+        const inView = (/** @type {import("./scene.js").Lane} */ lane) =>
+            lane.top + lane.height > scroll && lane.top + this.shift < height;
+        this.lanes = scene.lanes.filter(inView);
+        this.firstLane = scene.lanes.findIndex(inView);
+    }
+
+    /** @param {number} place */
+    x(place) {
+        return this.left + (place - this.range.from) * this.scale;
+    }
+
+    /** @param {number} place */
+    nearX(place) {
+        return Math.min(Math.max(this.x(place), this.left - OVERHANG), this.width + OVERHANG);
+    }
+
+    /** @param {number} x */
+    placeAt(x) {
+        return this.range.from + (x - this.left) / this.scale;
+    }
+
+    /** @param {number} lane */
+    y(lane) {
+        return this.scene.lanes[lane].line + this.shift;
+    }
+
+    /** @param {number} event */
+    pointOf(event) {
+        return { x: this.x(this.scene.place[event]), y: this.y(this.scene.laneOf[event]) };
+    }
+
+    /**
+     * @param {number} lane
+     * @param {number} from
+     */
+    shows(lane, from, to = from) {
+        const row = lane - this.firstLane;
+        return lane >= 0 && row >= 0 && row < this.lanes.length && to >= this.range.from && from <= this.range.to;
+    }
+
+    /** @param {number} event */
+    showsEvent(event) {
+        return event >= 0 && this.shows(this.scene.laneOf[event], this.scene.place[event]);
+    }
+
+    /**
+     * The same height as `rect`, between two places.
+     * @param {{top: number, height: number}} rect
+     * @param {number} from
+     * @param {number} to
+     * @returns {import("./pen.js").Rect}
+     */
+    across({ top, height }, from, to) {
+        const left = this.nearX(from);
+        return { left, top, width: Math.max(this.nearX(to) - left, 1.5), height };
+    }
+}
+
+/** Marks that are too many to draw one by one, merged into runs of pixels: the cost is then the picture's size. */
+export class Coverage {
+    /** @param {Frame} frame */
+    constructor(frame) {
+        this.frame = frame;
+        this.columns = Math.ceil(frame.width) + 1;
+        this.cells = new Uint8Array(this.columns * frame.lanes.length);
+    }
+
+    /**
+     * @param {number} lane one that is in view
+     * @param {number} from
+     * @param {number} to
+     */
+    add(lane, from, to) {
+        const { frame, cells } = this;
+        const start = (lane - frame.firstLane) * this.columns;
+        const last = start + Math.min(frame.x(to), this.columns - 2);
+        for (let cell = start + Math.max(Math.floor(frame.x(from)), 0); cell <= last; cell++) cells[cell] = 1;
+    }
+
+    /**
+     * @param {import("./pen.js").Colour} colour
+     * @param {(lane: number) => {top: number, height: number}} strip
+     */
+    paint(colour, strip) {
+        const { pen, lanes, firstLane } = this.frame;
+        pen.context.fillStyle = pen.colours[colour];
+        for (let row = 0; row < lanes.length; row++) {
+            const { top, height } = strip(firstLane + row);
+            const cells = this.cells.subarray(row * this.columns, (row + 1) * this.columns);
+            for (let left = cells.indexOf(1), right; left >= 0; left = cells.indexOf(1, right)) {
+                right = cells.indexOf(0, left);
+                pen.context.fillRect(left, top, right - left, height);
+            }
+        }
+    }
+}

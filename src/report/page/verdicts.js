@@ -1,0 +1,135 @@
+// The heading, the open finding with its cited lines, and the list of checks.
+import { element, fill, link, part, typedPart, verdictTag } from "./dom.js";
+import { counted, numberText } from "./format.js";
+
+/** @typedef {import("./state.js").State} State */
+/** @typedef {import("./data.js").Finding} Finding */
+
+const FINDINGS_LISTED = 3;
+
+/** @param {import("./run.js").Run} run */
+export function showTotals({ summary: { totals, algorithm, verdict } }) {
+    const figures = [
+        algorithm,
+        counted(totals.events, "event"),
+        counted(totals.processes, "process", "processes"),
+        totals.locks > 1 && counted(totals.locks, "lock"),
+        counted(totals.sections, "section"),
+        totals.messages && counted(totals.messages, "message"),
+    ];
+    fill("totals", [figures.filter(Boolean).join(" · ")]);
+    fill("verdict", [verdictTag(verdict)]);
+}
+
+/** @param {import("./data.js").Summary} summary */
+function showNoFinding({ verdict, checks }) {
+    const passed = checks.filter((check) => check.verdict === "pass");
+    const [exclusion] = checks;
+    const headline =
+        verdict === "pass"
+            ? `${counted(passed.length, "check")} passed, and none failed`
+            : "The log cannot settle this run";
+    fill("headline", [headline]);
+    fill("detail", [element("p", "", `${exclusion.name}: ${exclusion.summary}.`)]);
+}
+
+/**
+ * @param {State} state
+ * @param {number} event
+ * @param {string} sign
+ */
+function citedLine(state, event, sign) {
+    const { run } = state;
+    const place = link(run.placeOf(event), () => state.select(event));
+    const about = `${run.timeOf(event)?.day ?? ""} ${run.processOf(event)}: ${run.word("phrase", event)}`;
+    return element(
+        "li",
+        "",
+        element("span", "badge", sign),
+        element("div", "", place, " ", element("span", "quiet", about), element("code", "", run.events.text[event])),
+    );
+}
+
+/**
+ * @param {State} state
+ * @param {import("./focus.js").Focus} focus
+ */
+function showFocus(state, { finding, cited, wrongStep }) {
+    const paragraphs = finding.detail.map((paragraph) => element("p", "", paragraph));
+    const lines = cited.map((event, i) => citedLine(state, event, String(i + 1)));
+    if (wrongStep >= 0) {
+        const cause = state.run.summary.findings[finding.cause];
+        paragraphs.push(element("p", "", element("strong", "", "First wrong step: "), `${cause.message}.`));
+        lines.unshift(citedLine(state, wrongStep, "!"));
+    }
+    const advice = Object.entries({ "Usual causes. ": finding.causes, "What to do. ": finding.fix });
+    fill("headline", [finding.message]);
+    fill("detail", paragraphs);
+    fill("cited", lines);
+    fill(
+        "advice",
+        advice.filter(([, text]) => text).map(([title, text]) => element("p", "", element("strong", "", title), text)),
+    );
+}
+
+/** @param {State} state */
+export function showFinding(state) {
+    const { focus, run } = state;
+    const { findings } = run.summary;
+    const index = focus ? findings.indexOf(focus.finding) : -1;
+    if (focus) showFocus(state, focus);
+    else showNoFinding(run.summary);
+    const { severity = run.summary.verdict, check = "", code = "" } = focus?.finding ?? {};
+    part("view").className = severity;
+    part("evidence").hidden = !focus;
+    part("pager").hidden = !focus;
+    part("finding-name").textContent = `${severity} ${code} · ${check} · finding ${index + 1} of ${findings.length}`;
+    typedPart("previous-finding", HTMLButtonElement).disabled = index <= 0;
+    typedPart("next-finding", HTMLButtonElement).disabled = index + 1 >= findings.length;
+}
+
+/**
+ * @param {State} state
+ * @param {Finding} finding
+ */
+function findingItem(state, finding) {
+    const open = link(finding.message, () => {
+        state.openFinding(finding);
+        scrollTo(0, 0);
+    });
+    const place = finding.at < 0 ? "" : ` · ${state.run.placeOf(finding.at)}`;
+    return element("li", "", open, " ", element("span", "quiet", `${finding.severity} ${finding.code}${place}`));
+}
+
+/**
+ * @param {State} state
+ * @param {import("./data.js").Summary["checks"][number]} check
+ */
+function checkRow(state, check) {
+    const findings = state.run.summary.findings.filter((finding) => finding.check === check.name);
+    const items = findings.map((finding) => findingItem(state, finding));
+    const rest = items.splice(FINDINGS_LISTED);
+    const cell = element("td", "", element("ul", "", ...items));
+    if (check.summary !== findings[0]?.message) cell.prepend(check.summary);
+    if (check.count > items.length) {
+        const unlisted = check.count - findings.length;
+        if (unlisted) rest.push(element("li", "quiet", `and ${numberText(unlisted)} that this page does not hold`));
+        const more = element("summary", "quiet", `${numberText(check.count - items.length)} more`);
+        cell.append(element("details", "", more, element("ul", "", ...rest)));
+    }
+    return element(
+        "tr",
+        check.verdict,
+        element("td", "", verdictTag(check.verdict)),
+        element("th", "", check.name),
+        cell,
+    );
+}
+
+/** @param {State} state */
+export function showChecks(state) {
+    fill(
+        "checks",
+        state.run.summary.checks.map((check) => checkRow(state, check)),
+    );
+}
