@@ -1,8 +1,16 @@
 #include "ingest/reader.h"
+#include "ingest/servers/servers.h"
 
 const Reader *const readers[] = {
     &jsonl_reader,
     &csv_reader,
     &logfmt_reader,
+    &redis_monitor_reader,
+    &postgresql_csv_reader,
+    &postgresql_json_reader,
+    &postgresql_stderr_reader,
+    &etcd_plain_reader,
+    &etcd_json_reader,
+    &zookeeper_reader,
     NULL,
 };

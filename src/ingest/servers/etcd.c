@@ -1,0 +1,196 @@
+/* `etcdctl watch --prefix`, plain or with `-w json`, over the keys of etcd's concurrency package. Its Mutex and
+ * Election put the key NAME/LEASE, with the lease's id in hexadecimal, and the key with the lowest create revision
+ * holds. */
+#include "ingest/servers/queues.h"
+#include "ingest/servers/servers.h"
+#include "input/text.h"
+
+/* Ids that etcd hands out start with the member's id and the time. */
+enum {
+    SHORTEST_LEASE = 10,
+    LONGEST_LEASE = 16,
+};
+
+typedef enum Change {
+    CHANGE_NONE,
+    CHANGE_PUT,
+    CHANGE_DELETE,
+} Change;
+
+typedef struct Watch {
+    Journal journal;
+    Queues *queues;
+    Names keys;
+    Change announced; /* by the line before, in plain output */
+    int64_t revision; /* the highest so far, in JSON */
+    Pairs response, events, event, pair;
+    GString *key;
+} Watch;
+
+static bool split_lock_key(Text key, Text *lock, Text *lease)
+{
+    if (!split_node_path(key, lock, lease) || lease->length < SHORTEST_LEASE || lease->length > LONGEST_LEASE)
+        return false;
+    for (size_t i = 0; i < lease->length; i++)
+        if (!g_ascii_isxdigit(lease->data[i]))
+            return false;
+    return true;
+}
+
+/* A watch prints no times, but journald or Docker may have added them. */
+static Moment moment_of(Watch *watch, const Line *line, Sink *sink)
+{
+    ParsedTime time;
+    bool timed = line->envelope && sink_parse_time(sink, line->envelope->time, &time);
+    return (Moment){journal_clock(&watch->journal, timed ? &time : NULL), sink_location(sink, line)};
+}
+
+static void take_change(Watch *watch, Change change, Text key, int64_t created, const Line *line, Sink *sink)
+{
+    Text name, lease;
+    if (!split_lock_key(key, &name, &lease))
+        return;
+    uint32_t node = names_intern(&watch->keys, key), lock = names_intern(&watch->journal.locks, name);
+    Moment at = moment_of(watch, line, sink);
+    if (change == CHANGE_PUT) {
+        Contender contender = {node, names_intern(&watch->journal.processes, lease), lock, .fence = created};
+        queues_join(watch->queues, &contender, at);
+    } else if (queues_owner(watch->queues, node) != NONE) {
+        queues_leave(watch->queues, node, EVENT_EXIT, at);
+    } else {
+        queues_leave_unseen(watch->queues, lock, at, sink);
+    }
+}
+
+static Change change_named(Text text)
+{
+    return text_is(text, "PUT") ? CHANGE_PUT : text_is(text, "DELETE") ? CHANGE_DELETE : CHANGE_NONE;
+}
+
+/* The kind of change, the key and the value, a line each. With --prev-kv the old key and value come first. */
+static void read_plain(void *state, const Line *line, Sink *sink)
+{
+    Watch *watch = state;
+    Text text = text_trim(line->text);
+    Change change = watch->announced;
+    if (!text.length)
+        return;
+    watch->announced = change_named(text);
+    if (change == CHANGE_NONE || watch->announced != CHANGE_NONE)
+        return;
+    if (line->unfinished && names_find(&watch->keys, text) == NONE)
+        sink_bad_line(sink, line, "the last line may be cut short");
+    else
+        take_change(watch, change, text, NO_VALUE, line, sink);
+}
+
+static int64_t integer_member(const Pairs *pairs, const char *key)
+{
+    int64_t value;
+    return text_to_integer(pairs_get(pairs, key), &value) ? value : NO_VALUE;
+}
+
+static Text decode_key(Watch *watch, Text base64)
+{
+    int state = 0;
+    unsigned saved = 0;
+    g_string_set_size(watch->key, base64.length + 3);
+    size_t length = g_base64_decode_step(base64.data, base64.length, (guchar *)watch->key->str, &state, &saved);
+    return (Text){watch->key->str, g_utf8_validate_len(watch->key->str, length, NULL) ? length : 0};
+}
+
+static bool read_event(Watch *watch, Text event, const Line *line, Sink *sink)
+{
+    if (!pairs_from_json(&watch->event, event) || !pairs_from_json(&watch->pair, pairs_get(&watch->event, "kv")))
+        return false;
+    int64_t revision = integer_member(&watch->pair, "mod_revision");
+    if (revision < watch->revision) {
+        sink_caveat(sink, "The watch goes back to earlier revisions. Changes that come out of order are left out.");
+        return true;
+    }
+    watch->revision = revision;
+    Text type = pairs_get(&watch->event, "type"); /* left out for a put */
+    Change change = text_is(type, "1") || text_is(type, "DELETE") ? CHANGE_DELETE : CHANGE_PUT;
+    /* A leader that proclaims a new value keeps its place, which may lie before the log. */
+    if (change == CHANGE_DELETE || integer_member(&watch->pair, "version") <= 1)
+        take_change(watch, change, decode_key(watch, pairs_get(&watch->pair, "key")), revision, line, sink);
+    return true;
+}
+
+static void read_json(void *state, const Line *line, Sink *sink)
+{
+    Watch *watch = state;
+    Text text = text_trim(line->text);
+    if (!text_starts_with(text, "{")) {
+        sink_unmatched(sink, line);
+        return;
+    }
+    bool whole = pairs_from_json(&watch->response, text);
+    Text events = whole ? pairs_get(&watch->response, "Events") : (Text){0};
+    if (events.length) {
+        whole = pairs_from_json(&watch->events, events);
+        for (unsigned i = 0; whole && i < watch->events.count; i++)
+            whole = read_event(watch, watch->events.items[i].value, line, sink);
+    }
+    if (!whole)
+        sink_bad_line(sink, line, "it is not one whole watch response");
+}
+
+static bool detect_plain(G_GNUC_UNUSED const Reader *reader, const Sample *head)
+{
+    Change announced = CHANGE_NONE;
+    for (unsigned i = 0; i < head->count; i++) {
+        Text text = text_trim(head->lines[i].text), lock, lease;
+        if (announced != CHANGE_NONE && split_lock_key(text, &lock, &lease))
+            return true;
+        announced = text.length ? change_named(text) : announced;
+    }
+    return false;
+}
+
+static bool detect_json(G_GNUC_UNUSED const Reader *reader, const Sample *head)
+{
+    for (const Line *line = head->lines; line < head->lines + head->count; line++)
+        if (text_starts_with(text_trim(line->text), "{") && text_contains(line->text, "\"CompactRevision\"") &&
+            text_contains(line->text, "\"Events\""))
+            return true;
+    return false;
+}
+
+static void *open_watch(G_GNUC_UNUSED const Reader *reader, const Source *source, G_GNUC_UNUSED const void *survey)
+{
+    Watch *watch = g_new(Watch, 1);
+    *watch = (Watch){journal_start(source), .revision = NO_VALUE, .key = g_string_new(NULL)};
+    watch->queues = queues_new(&watch->journal);
+    return watch;
+}
+
+static void finish_watch(void *state, Sink *sink)
+{
+    journal_emit(&((Watch *)state)->journal, sink);
+}
+
+static void close_watch(void *state)
+{
+    Watch *watch = state;
+    queues_free(watch->queues);
+    journal_clear(&watch->journal);
+    names_clear(&watch->keys);
+    pairs_clear(&watch->response);
+    pairs_clear(&watch->events);
+    pairs_clear(&watch->event);
+    pairs_clear(&watch->pair);
+    g_string_free(watch->key, true);
+    g_free(watch);
+}
+
+static const char cannot_show[] =
+    "An etcd watch shows an expired lease just as it shows a release, and has no times or client names. A holder that "
+    "was paused past its lease and went on working shows only in its own log.";
+
+#define ETCD(variant)                                                                                         \
+    "etcd-watch", "etcdctl watch --prefix on locks and elections, " variant, cannot_show, server_assumptions, \
+        .in_order = true, .open = open_watch, .finish = finish_watch, .close = close_watch
+
+const Reader etcd_plain_reader = {ETCD("plain"), .detect = detect_plain, .read = read_plain};
+const Reader etcd_json_reader = {ETCD("with -w json"), .detect = detect_json, .read = read_json};

@@ -1,0 +1,111 @@
+#include "ingest/servers/pg_server.h"
+
+#include "ingest/servers/scan.h"
+
+static void session_free(void *data)
+{
+    Session *session = data;
+    if (session->calls)
+        g_array_unref(session->calls);
+    g_free(session);
+}
+
+void server_init(Server *server, const Source *source)
+{
+    *server = (Server){journal_start(source), .sessions = g_ptr_array_new_with_free_func(session_free),
+                       .aliases = g_array_new(false, true, sizeof(uint32_t)), .key = g_string_new(NULL),
+                       .name = g_string_new(NULL)};
+    steps_init(&server->steps);
+}
+
+void server_clear(Server *server)
+{
+    journal_clear(&server->journal);
+    steps_clear(&server->steps);
+    g_ptr_array_unref(server->sessions);
+    g_free(server->first_database);
+    names_clear(&server->tags);
+    g_array_unref(server->aliases);
+    g_string_free(server->key, true);
+    g_string_free(server->name, true);
+}
+
+/* "statement: SQL" or "execute NAME: SQL", perhaps after a duration. The parse and bind of a prepared statement run
+ * nothing, and a fetch only goes on with what was executed. */
+static bool read_statement(Server *server, Session *session, const Record *record, Sink *sink)
+{
+    Text text = record->message;
+    int64_t duration = NO_VALUE;
+    if (text_skip(&text, "duration: ") && take_milliseconds(&text, &duration))
+        text = text_trim(text);
+    if (text_starts_with(text, "statement: ") ||
+        (text_starts_with(text, "execute ") && !text_starts_with(text, "execute fetch from "))) {
+        text_take_until(&text, ": ");
+        session_statement(server, session, record, text, duration, sink);
+    } else if (duration != NO_VALUE && !text_starts_with(text, "plan:")) {
+        session_idle(server, session, record->at);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* A new connection shows that the last with its pid has ended. */
+static bool says_client_left(Text message)
+{
+    static const char *const starts[] = {"disconnection: ",
+                                         "connection received: ",
+                                         "connection to client lost",
+                                         "could not receive data from client",
+                                         "unexpected EOF on client connection",
+                                         NULL};
+    for (const char *const *start = starts; *start; start++)
+        if (text_starts_with(message, *start))
+            return true;
+    return false;
+}
+
+static void read_own_message(Server *server, Session *session, const Record *record, Sink *sink)
+{
+    if (text_is(record->severity, "LOG") && read_statement(server, session, record, sink))
+        return;
+    if (says_client_left(record->message))
+        session_end(server, session, STEP_RELEASE, record->at);
+    else if (text_is(record->severity, "FATAL"))
+        session_end(server, session, STEP_LOSE, record->at);
+    else if (text_is(record->severity, "ERROR"))
+        session_error(server, session, record->at);
+    else if (text_starts_with(record->message, "you don't own a lock of type "))
+        session_unlock_refused(server, session);
+}
+
+void server_read(Server *server, const Record *record, Sink *sink)
+{
+    bool about_waits = read_lock_wait(server, record) || read_deadlock(server, record);
+    if (!record->pid.length) {
+        sink_caveat(sink, "Lines with no process id cannot be told apart by session. Put [%p] in log_line_prefix.");
+        return;
+    }
+    Session *session = session_of(server, record->pid);
+    if (!about_waits)
+        read_own_message(server, session, record, sink);
+    session->last_time = record->at.time;
+}
+
+void server_finish(Server *server, Sink *sink)
+{
+    Steps *steps = &server->steps;
+    for (unsigned i = 0; i < server->sessions->len; i++) {
+        const Session *session = g_ptr_array_index(server->sessions, i);
+        if (session->asked != NONE && !session->long_wait)
+            steps->items[session->asked].flags |= STEP_UNSURE;
+    }
+    bool stated = false;
+    for (uint32_t i = 0; i < steps->count && !stated; i++)
+        stated = steps->items[i].flags & STEP_STATED;
+    if (!stated && steps->count)
+        sink_caveat(sink, "This log has waits and no lock statements, so it shows a hold only while someone waited for "
+                          "it. log_min_duration_statement = 0 would show them all.");
+    steps_replay(steps, &server->journal);
+    journal_emit(&server->journal, sink);
+}

@@ -1,0 +1,70 @@
+/* The state of the replay in redis_keys.c: each key, and each client's claim on it. */
+#pragma once
+
+#include "base/pair_map.h"
+#include "ingest/servers/redis_keys.h"
+
+typedef enum ClaimState {
+    CLAIM_WAITING,
+    CLAIM_HOLDING,
+    CLAIM_LAPSED, /* its key is gone, and it has not said that it knows */
+} ClaimState;
+
+/* One token's try at one key, from its first attempt to its release. */
+typedef struct Claim {
+    uint32_t key;
+    Text token;
+    uint32_t seat;    /* NONE once its connection has made a newer claim on the key */
+    uint32_t process; /* the connection of its first attempt */
+    ClaimState state;
+    bool proven, shared;
+    uint32_t depth;
+    int64_t deadline; /* that its last attempt asked for */
+    /* Entries of the journal, or NONE. `grant` is the enter or last renewal; `ending` is what ends the wait or the hold
+     * unless more is heard. */
+    uint32_t request, enter, grant, ending;
+    uint32_t thief; /* the process whose DEL `ending` is, or NONE */
+} Claim;
+
+/* Starts zeroed. */
+typedef struct Key {
+    Claim *holder;    /* NULL if it is absent, or present for some other reason */
+    int64_t deadline; /* 0 if it is absent */
+    uint32_t settled; /* no attempt before this entry can still turn out to have succeeded */
+    bool certain;     /* the log has shown it absent, or shown its holder */
+    bool released;    /* at least once */
+} Key;
+
+struct Keys {
+    Journal *journal;
+    GArray *keys;       /* Key */
+    GHashTable *claims; /* by key and token */
+    PairMap seats;      /* (process, key) */
+    GArray *latest;     /* Claim *, by seat */
+    bool pooled;        /* threads have been seen to share connections */
+};
+
+static inline Key *key_of(const Keys *keys, uint32_t key)
+{
+    return array_reach(keys->keys, Key, key);
+}
+
+static inline Entry *entry_of(const Keys *keys, uint32_t index)
+{
+    return &keys->journal->entries[index];
+}
+
+static inline uint32_t claim_add(const Keys *keys, const Claim *claim, int kind, Moment at)
+{
+    return journal_add(keys->journal, kind, claim->process, claim->key, at);
+}
+
+uint32_t process_of(const Keys *keys, const Access *access);
+/* Each may be NULL. */
+Claim *claim_find(const Keys *keys, const Access *access);
+Claim *claim_of_connection(const Keys *keys, const Access *access);
+/* `known`, which claim_find gave, if it is still waiting; else a new claim in its place. */
+Claim *claim_for_attempt(Keys *keys, const Access *access, Claim *known);
+void claim_free(Keys *keys, Claim *claim);
+/* The claim releases the lock itself, so a DEL from another connection that was taken for its release was not. */
+void claim_confirm_theft(const Keys *keys, Claim *claim);

@@ -1,0 +1,99 @@
+#include "ingest/servers/redis_script.h"
+
+#include "input/text.h"
+
+enum {
+    KEY_COUNT_WORD = 2
+};
+
+void script_clear(Script *script)
+{
+    if (script->call)
+        g_string_free(script->call, true);
+}
+
+void script_begin(Script *script, Text caller, const Words *words, Location location)
+{
+    int64_t key_count;
+    if (words->count <= KEY_COUNT_WORD + 1 || !text_to_integer(words->items[KEY_COUNT_WORD], &key_count))
+        return;
+    const Text *first = &words->items[KEY_COUNT_WORD + 1], *last = &words->items[words->count - 1];
+    if (!script->call)
+        script->call = g_string_new(NULL);
+    g_string_truncate(script->call, 0);
+    g_string_append_len(script->call, first->data, last->data + last->length - first->data);
+    g_string_append_len(script->call, caller.data, (gssize)caller.length);
+    script->caller = (Text){script->call->str + script->call->len - caller.length, caller.length};
+    script->words.count = 0;
+    for (const Text *word = first; word <= last; word++)
+        script->words.items[script->words.count++] =
+            (Text){script->call->str + (word->data - first->data), word->length};
+    script->key_count = CLAMP(key_count, 0, script->words.count);
+    script->location = location;
+    script->running = true;
+}
+
+bool script_releases(const Script *script)
+{
+    for (unsigned i = 1; i < script->key_count; i++)
+        if (text_contains(script->words.items[i], "channel") || text_contains(script->words.items[i], "signal") ||
+            text_starts_with(script->words.items[i], "redisson_rwlock"))
+            return true;
+    return script->words.count == script->key_count + 1;
+}
+
+void script_end(Script *script, Keys *keys)
+{
+    for (unsigned i = 0; i < script->probe_count; i++) {
+        if (script->probes[i].answered)
+            continue;
+        bool releases = script_releases(script);
+        if (releases || !script->tested_existence)
+            keys_refused(keys, &script->probes[i].access, releases ? EVENT_EXIT : EVENT_RENEW);
+    }
+    script->running = script->tested_existence = script->read_value = script->read_mode = false;
+    script->probe_count = script->words.count = script->key_count = 0;
+}
+
+Text script_argument(const Script *script, Text text)
+{
+    for (unsigned i = script->key_count; i < script->words.count; i++) {
+        Text word = script->words.items[i];
+        if (word.length == text.length && memcmp(word.data, text.data, text.length) == 0)
+            return word;
+    }
+    return (Text){"", 0};
+}
+
+Probe *script_find_probe(Script *script, uint32_t key)
+{
+    for (unsigned i = 0; i < script->probe_count; i++)
+        if (script->probes[i].access.key == key)
+            return &script->probes[i];
+    return NULL;
+}
+
+Probe *script_probe(Script *script, const Access *access)
+{
+    Probe *probe = script_find_probe(script, access->key);
+    if (!probe)
+        probe = &script->probes[script->probe_count < MOST_WORDS ? script->probe_count++ : 0];
+    *probe = (Probe){*access};
+    return probe;
+}
+
+/* A short argument is taken for the token only if there is no long one, which may be that of a holder from before
+ * the log. */
+void script_probe_arguments(Script *script, const Keys *keys, Access access)
+{
+    bool distinctive = false;
+    for (unsigned i = script->key_count; i < script->words.count; i++)
+        distinctive |= is_distinctive(script->words.items[i]);
+    for (unsigned i = script->key_count; i < script->words.count; i++) {
+        access.token = script->words.items[i];
+        if (is_distinctive(access.token) == distinctive && keys_know(keys, &access)) {
+            script_probe(script, &access);
+            return;
+        }
+    }
+}
