@@ -66,7 +66,9 @@ char *printable(const char *text)
 size_t printable_width(const char *text)
 {
     size_t width = 0;
-    for (; *text; text = g_utf8_next_char(text)) {
+    while (g_ascii_isprint(text[width]))
+        width++;
+    for (text += width; *text; text = g_utf8_next_char(text)) {
         gunichar c = g_utf8_get_char(text);
         width += c < 0x80 ? 1 : g_unichar_iszerowidth(c) ? 0 : g_unichar_iswide(c) ? 2 : 1;
     }

@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include "cli/command.h"
 #include "report/report.h"
 
@@ -25,9 +27,19 @@ static void checked_clear(void *data)
     g_clear_error(&checked->error);
 }
 
+/* Each database stays open until the report is written, and the usual soft limit is 1024 files. */
+static void allow_many_open_files(void)
+{
+    struct rlimit limit;
+    if (!getrlimit(RLIMIT_NOFILE, &limit))
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 static ExitStatus run_check(Invocation *invocation, GError **error)
 {
     bool each = invocation_value(invocation, "each");
+    if (each)
+        allow_many_open_files();
     unsigned count = each ? invocation->argument_count : 1;
     g_autoptr(GArray) owned = g_array_new(FALSE, FALSE, sizeof(Checked));
     g_array_set_clear_func(owned, checked_clear);

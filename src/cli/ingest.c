@@ -2,6 +2,7 @@
 
 #include "base/output_file.h"
 #include "cli/command.h"
+#include "cli/open_events.h"
 #include "report/text.h"
 #include "store/store.h"
 
@@ -25,16 +26,12 @@ static OutputFile *open_output(const Invocation *invocation, GError **error)
 static ExitStatus run_ingest(Invocation *invocation, GError **error)
 {
     g_autoptr(OutputFile) file = open_output(invocation, error);
-    g_autoptr(Log) log = file ? invocation_open(invocation, invocation->arguments, error) : NULL;
+    g_autoptr(Log) log = file ? open_events(invocation, error) : NULL;
     if (!log)
         return STATUS_ERROR;
     uint64_t events = 0;
     for (unsigned run = 0; run < log->runs->len; run++)
         events += log_run(log, run)->count;
-    if (!events) {
-        error_set(error, "the logs hold no events, so nothing was saved; 'locktrace check' shows how they were read");
-        return STATUS_ERROR;
-    }
     g_autoptr(Analysis) analysis = analyse_with_rules(log, error);
     if (!analysis || !store_save(analysis, file, error) || !output_file_commit(file, error))
         return STATUS_ERROR;

@@ -20,15 +20,15 @@ void csv_cell_write(FILE *stream, const char *text)
     g_autofree char *safe = printable(text);
     bool quoted = strpbrk(safe, ",;\"");
     if (quoted)
-        putc('"', stream);
+        putc_unlocked('"', stream);
     for (const char *c = safe; *c; c++) {
         /* Where the decimal mark is a comma, spreadsheets start a cell at each semicolon. */
         if ((c == safe || c[-1] == ';') && starts_formula(c))
-            putc('\'', stream);
+            putc_unlocked('\'', stream);
         if (*c == '"')
-            putc('"', stream);
-        putc(*c, stream);
+            putc_unlocked('"', stream);
+        putc_unlocked(*c, stream);
     }
     if (quoted)
-        putc('"', stream);
+        putc_unlocked('"', stream);
 }

@@ -81,13 +81,6 @@ static void print_lines(Terminal *terminal, const Run *run, const Finding *findi
     table_print(table, terminal, INDENT);
 }
 
-static bool may_cause(const Trace *trace, const Finding *step, const Finding *finding)
-{
-    uint32_t cause = step->at, effect = finding->at;
-    return finding->severity == SEVERITY_ERROR && cause != NONE && effect != NONE &&
-           trace_lock(trace, cause) == trace_lock(trace, effect);
-}
-
 static void print_cause(Terminal *terminal, const Run *run, const Finding *step)
 {
     g_autofree char *sentence =
@@ -105,12 +98,11 @@ void evidence_print(Terminal *terminal, const RunAnalysis *run, const Finding *f
         terminal_end_line(terminal);
         print_lines(terminal, &run->run, finding);
     }
-    const Finding *step = run->first_wrong_step;
-    with_cause = with_cause && step && step != finding && may_cause(run->run.trace, step, finding);
-    if (finding->detail || with_cause)
+    const Finding *cause = with_cause ? finding_cause(run, finding) : NULL;
+    if (finding->detail || cause)
         terminal_end_line(terminal);
     if (finding->detail)
         terminal_wrap(terminal, STYLE_PLAIN, INDENT, finding->detail);
-    if (with_cause)
-        print_cause(terminal, &run->run, step);
+    if (cause)
+        print_cause(terminal, &run->run, cause);
 }

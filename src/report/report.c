@@ -31,6 +31,15 @@ uint32_t finding_place(const Finding *finding)
     return finding->at == NONE && finding->event_count ? finding->events[finding->event_count - 1] : finding->at;
 }
 
+const Finding *finding_cause(const RunAnalysis *run, const Finding *finding)
+{
+    const Finding *step = run->first_wrong_step;
+    uint32_t place = finding_place(finding);
+    if (!step || step == finding || finding->severity != SEVERITY_ERROR || step->at == NONE || place == NONE)
+        return NULL;
+    return trace_lock(run->run.trace, step->at) == trace_lock(run->run.trace, place) ? step : NULL;
+}
+
 char *path_in_checkout(const char *path)
 {
     const char *root = g_getenv("GITHUB_WORKSPACE");

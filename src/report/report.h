@@ -48,6 +48,9 @@ Totals run_totals(const RunAnalysis *run);
 /* The one event to point at: where it went wrong, else the last that is cited; or NONE. */
 uint32_t finding_place(const Finding *finding);
 
+/* The run's first wrong step, if it may lie behind this failure; or NULL. */
+const Finding *finding_cause(const RunAnalysis *run, const Finding *finding);
+
 /* The path from the root of the checkout, if GitHub Actions names one and the file is in it; else as it is. */
 char *path_in_checkout(const char *path);
 

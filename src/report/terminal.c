@@ -44,10 +44,12 @@ char *transcript_end(Transcript *transcript)
 /* GitHub Actions obeys a line that starts with "::name", after any spaces. */
 static const char *disarm_line_start(Terminal *terminal, const char *safe)
 {
+    if (terminal->line_begun)
+        return safe;
     const char *start = safe;
     while (g_unichar_isspace(g_utf8_get_char(start)))
         start = g_utf8_next_char(start);
-    if (terminal->line_begun || !*start)
+    if (!*start)
         return safe;
     terminal->line_begun = true;
     if (!g_str_has_prefix(start, "::") || !g_ascii_isalpha(start[2]))
@@ -62,30 +64,32 @@ static void put(Terminal *terminal, Style style, const char *safe)
     if (terminal->colour && style != STYLE_PLAIN)
         fprintf(terminal->stream, "\033[%sm%s\033[0m", style_codes[style], safe);
     else
-        fputs(safe, terminal->stream);
+        fputs_unlocked(safe, terminal->stream);
     terminal->column += printable_width(safe);
 }
 
-static char *format_printable(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
-static char *format_printable(const char *format, va_list arguments)
+static void append_formatted(GString *safe, const char *format, va_list arguments) G_GNUC_PRINTF(2, 0);
+static void append_formatted(GString *safe, const char *format, va_list arguments)
 {
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    return printable(text);
+    /* A large table is millions of these, and formatting one takes longer than all else that is done with it. */
+    g_autofree char *text = strcmp(format, "%s") == 0 ? NULL : g_strdup_vprintf(format, arguments);
+    printable_append(safe, text ? text : va_arg(arguments, const char *));
 }
 
 void terminal_print(Terminal *terminal, Style style, const char *format, ...)
 {
+    g_autoptr(GString) safe = g_string_new(NULL);
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *safe = format_printable(format, arguments);
+    append_formatted(safe, format, arguments);
     va_end(arguments);
-    put(terminal, style, safe);
+    put(terminal, style, safe->str);
 }
 
 void terminal_pad_to(Terminal *terminal, size_t column)
 {
     for (; terminal->column < column; terminal->column++)
-        putc(' ', terminal->stream);
+        putc_unlocked(' ', terminal->stream);
 }
 
 void terminal_end_line(Terminal *terminal)
@@ -133,28 +137,25 @@ void terminal_wrap(Terminal *terminal, Style style, size_t indent, const char *t
 }
 
 typedef struct Cell {
-    char *text; /* NULL ends a row */
+    size_t text; /* where it starts in the table's texts */
     size_t width;
     Style style;
     bool to_the_right;
+    bool ends_row; /* and is no cell */
 } Cell;
 
 struct Table {
     GArray *cells;  /* Cell */
+    GString *texts; /* each terminated */
     GArray *widths; /* size_t, by column */
     unsigned column;
 };
-
-static void cell_clear(void *cell)
-{
-    g_free(((Cell *)cell)->text);
-}
 
 Table *table_new(void)
 {
     Table *table = g_new0(Table, 1);
     table->cells = g_array_new(FALSE, FALSE, sizeof(Cell));
-    g_array_set_clear_func(table->cells, cell_clear);
+    table->texts = g_string_new(NULL);
     table->widths = g_array_new(FALSE, TRUE, sizeof(size_t));
     return table;
 }
@@ -162,13 +163,18 @@ Table *table_new(void)
 void table_free(Table *table)
 {
     g_array_unref(table->cells);
+    g_string_free(table->texts, TRUE);
     g_array_unref(table->widths);
     g_free(table);
 }
 
-static void add_cell(Table *table, Cell cell)
+static void add_cell(Table *table, Cell cell, const char *format, va_list arguments) G_GNUC_PRINTF(3, 0);
+static void add_cell(Table *table, Cell cell, const char *format, va_list arguments)
 {
-    cell.width = printable_width(cell.text);
+    cell.text = table->texts->len;
+    append_formatted(table->texts, format, arguments);
+    cell.width = printable_width(table->texts->str + cell.text);
+    g_string_append_c(table->texts, '\0');
     g_array_append_val(table->cells, cell);
     if (table->column == table->widths->len)
         g_array_set_size(table->widths, table->column + 1);
@@ -180,7 +186,7 @@ void table_cell(Table *table, Style style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_cell(table, (Cell){.text = format_printable(format, arguments), .style = style});
+    add_cell(table, (Cell){.style = style}, format, arguments);
     va_end(arguments);
 }
 
@@ -188,13 +194,13 @@ void table_number(Table *table, Style style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_cell(table, (Cell){.text = format_printable(format, arguments), .style = style, .to_the_right = true});
+    add_cell(table, (Cell){.style = style, .to_the_right = true}, format, arguments);
     va_end(arguments);
 }
 
 void table_end_row(Table *table)
 {
-    Cell end = {0};
+    Cell end = {.ends_row = true};
     g_array_append_val(table->cells, end);
     table->column = 0;
 }
@@ -205,7 +211,7 @@ void table_print(Table *table, Terminal *terminal, size_t indent)
     unsigned column = 0;
     for (unsigned i = 0; i < table->cells->len; i++) {
         const Cell *cell = &g_array_index(table->cells, Cell, i);
-        if (!cell->text) {
+        if (cell->ends_row) {
             terminal_end_line(terminal);
             start = indent;
             column = 0;
@@ -217,9 +223,10 @@ void table_print(Table *table, Terminal *terminal, size_t indent)
         width = MAX(width, cell->width);
         if (cell->width) {
             terminal_pad_to(terminal, start + (cell->to_the_right ? width - cell->width : 0));
-            put(terminal, cell->style, cell->text);
+            put(terminal, cell->style, table->texts->str + cell->text);
         }
         start += width + COLUMN_GAP;
     }
     g_array_set_size(table->cells, 0);
+    g_string_truncate(table->texts, 0);
 }

@@ -50,10 +50,12 @@ static Header header_of(const char *path)
 {
     Header header = {0};
     struct stat status;
-    FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
+        return header;
+    header.file_size = status.st_size;
+    FILE *file = fopen(path, "re");
     if (file) {
         header.length = fread(header.bytes, 1, HEADER_SIZE, file);
-        header.file_size = status.st_size;
         fclose(file);
     }
     return header;
@@ -152,6 +154,7 @@ static void saved_lines_free(void *data)
 
 Log *store_load(const char *path, const Options *options, GError **damage, GError **error)
 {
+    uint64_t file_size = header_of(path).file_size;
     g_autoptr(sqlite3) db = store_open(path, error);
     if (!db)
         return NULL;
@@ -159,7 +162,7 @@ Log *store_load(const char *path, const Options *options, GError **damage, GErro
     sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sql_execute(db, "BEGIN", NULL);
     g_autoptr(sqlite3_stmt) select = block_select_new(db, "line_blocks");
-    Log *log = select ? snapshot_read(db, header_of(path).file_size, options) : NULL;
+    Log *log = select ? snapshot_read(db, file_size, options) : NULL;
     if (!log) {
         error_damaged(error, path);
         return NULL;

@@ -117,6 +117,14 @@ def test_a_database_from_version_1_still_opens(locktrace):
         locktrace.json("query", "select * from events", "a.jsonl")
 
 
+@pytest.mark.parametrize("hard_limit, status", [(200, 1), (20, 2)])
+def test_more_databases_than_may_be_open_are_never_called_damaged(locktrace, hard_limit, status):
+    ingested(locktrace, OVERLAP)
+    done = locktrace("check", "--each", *["a.db"] * 40, status=status,
+                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (20, hard_limit)))
+    assert "damaged" not in done.stdout
+
+
 def test_logs_with_no_events_are_an_error(locktrace):
     assert "no events" in locktrace("ingest", locktrace.write("a.log", ""), "-o", "a.db", status=2).stderr
     assert listing(locktrace) == ["a.log"]
