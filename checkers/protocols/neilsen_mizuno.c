@@ -39,12 +39,21 @@ static bool is_forwarded(const Step *send)
     return send->origin != NONE && !is_own(send);
 }
 
+/* Whether the send of its own request may have been printed late, after the receipt of one that really came later. */
+static bool may_be_late(const Node *node)
+{
+    return node->tangled || (node->round && node->tangled_round == node->round);
+}
+
 static void receive_request(World *world, const Step *step)
 {
     Node *node = step->node;
     node->relays = node->relays == NONE ? 1 : node->relays + 1;
     node->relay_for = step->origin;
     node->relay_to = node->toward;
+    node->tangled = !node->sink;
+    if (node->phase == PHASE_WAITING && node->asked_line == NONE)
+        node->tangled_round = node->round;
     if (node->sink && step->origin != NONE) {
         node->successor = world_node(world, step->origin, node->group->lock);
         node->successor_line = step->event;
@@ -64,15 +73,18 @@ static void apply(World *world, const Step *step)
     } else if (step_sends(step, MESSAGE_REQUEST) && is_forwarded(step)) {
         node->relays -= node->relays != NONE && node->relays > 0;
         node->relay_to = NULL;
+        node->tangled = false;
     } else if (step_sends(step, MESSAGE_REQUEST)) {
-        node->sink = is_own(step);
+        node->sink = is_own(step) && !may_be_late(node);
+        node->tangled = false;
+        node->relay_to = NULL;
         node->toward = NULL;
         node->successor = NULL;
     } else if (step_sends(step, MESSAGE_TOKEN)) {
         node->relays -= node->successor && node->relays != NONE && node->relays > 0;
         node->successor = NULL;
         node->relay_to = NULL;
-        node->sink = false;
+        node->sink = node->tangled = false;
     }
 }
 
@@ -84,7 +96,7 @@ static bool forbids_request(const World *world, const Step *step, Breach *breach
     if (is_forwarded(step) && !node->relays)
         return breach_of(breach, &forwarded_twice, step, step_peer(step), node->toward_line, NONE);
     const Link *edge = NULL;
-    if (is_own(step))
+    if (is_own(step) && !may_be_late(node))
         edge = node->toward;
     else if (is_forwarded(step) && step->origin == node->relay_for)
         edge = node->relay_to;

@@ -120,7 +120,8 @@ static void receive(const Step *step)
         link->replies_owed++;
         link->stamp = step->stamp;
         link->request_line = step->event;
-        link->request = step->request;
+        if (link->request != link->peer->request) /* an old request may arrive after the latest */
+            link->request = step->request;
         link->during = is_asking(node) ? node->round : 0;
         link->known = true;
         link->deferred = false;

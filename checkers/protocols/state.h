@@ -123,6 +123,8 @@ struct Node {
     uint32_t relays;    /* Neilsen-Mizuno: requests received and not passed on; NONE before the first */
     uint32_t relay_for; /* the origin of the last of them */
     Link *relay_to;
+    bool tangled;           /* that one is not known to have been dealt with */
+    uint32_t tangled_round; /* its last round in which one came before its own was sent */
     uint32_t reentries, reentry_line; /* Suzuki-Kasami: entries with a token that it already had */
     bool token_used;
     Streak streak;
