@@ -46,8 +46,11 @@ static const Code codes[] = {
 static void check(const Run *run, CheckResult *result)
 {
     const Replay *replay = run->replay;
-    if (replay_skips(replay, result))
+    if (replay_skips(replay, result)) {
+        if (replay->near_miss)
+            result_skip(result, "%s, %s", replay->why_not, replay->near_miss);
         return;
+    }
     replay_report(replay, codes, result);
     if (result->count > result->by_severity[SEVERITY_NOTE])
         return;

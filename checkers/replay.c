@@ -24,16 +24,15 @@ static bool could_be(const Shape *shape, const Protocol *protocol)
            (!protocol->fits || protocol->fits(shape));
 }
 
-static char *name_nearest(const Hearing *nearest)
+static void name_nearest(Replay *replay, const Hearing *nearest)
 {
     const Charge *charge = &g_array_index(nearest->charges, Charge, 0);
     while (charge_severity(charge) == SEVERITY_NOTE)
         charge++;
     const char *name = algorithm_names[nearest->player.protocol->algorithm];
-    g_autofree char *did = breach_text(nearest->player.order->trace, &charge->breach, charge->breach.rule->did);
-    return g_strdup_printf("the run obeys no known algorithm; the nearest is %s, but %s. Give --algorithm %s to "
-                           "check it as that",
-                           name, did, name);
+    g_autofree char *did = breach_text(replay->order->trace, &charge->breach, charge->breach.rule->did);
+    replay->why_not = g_strdup_printf("the run obeys no known algorithm; the nearest is %s", name);
+    replay->near_miss = g_strdup_printf("but %s. Give --algorithm %s to check it as that", did, name);
 }
 
 /* A laxer algorithm notices the same fault a little later, so it is nearer only if it lasts much longer. */
@@ -60,9 +59,10 @@ static void recognise(Replay *replay)
             hearing_free(hearing);
         }
     }
-    if (!replay->hearing)
-        replay->why_not =
-            nearest ? name_nearest(nearest) : g_strdup("the log's messages fit no known algorithm; give --algorithm");
+    if (!replay->hearing && nearest)
+        name_nearest(replay, nearest);
+    else if (!replay->hearing)
+        replay->why_not = g_strdup("the log's messages fit no known algorithm; give --algorithm");
     hearing_free(nearest);
 }
 
@@ -122,6 +122,7 @@ void replay_free(Replay *replay)
         return;
     hearing_free(replay->hearing);
     g_free(replay->why_not);
+    g_free(replay->near_miss);
     g_ptr_array_unref(replay->deadlocks);
     g_array_unref(replay->passed_over);
     g_free(replay);

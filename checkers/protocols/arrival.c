@@ -35,14 +35,14 @@ static const Rule coordinator_queue_differs = QUEUE_DIFFERS(KIND(REPLY), KIND(RE
 static const Rule tree_queue_differs = QUEUE_DIFFERS(KIND(TOKEN), 0, ASSUMES_NO_ENTRY);
 
 /* Compares the logged queue from `start` with the node's from `expected`. Returns the first link that is out of place,
- * or NULL. Peers whose requests the log may not show are passed over. */
+ * or NULL. Requests that the log may not show are passed over: a peer's before any was seen, and its own. */
 static const Link *first_difference(const World *world, const Step *look, uint32_t start, const Link *expected,
                                     uint32_t *agreed)
 {
     *agreed = 0;
     for (uint32_t i = start; i < look->queue.length; i++) {
         const Link *link = world_find_link(world, look->node, look->queue.items[i].process);
-        if (!link || !link->known)
+        if (!link || !link->known || (link->peer == look->node && !link->queued))
             continue;
         if (link != expected)
             return expected && link->queued ? expected : link;

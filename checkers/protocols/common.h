@@ -39,7 +39,7 @@ bool forbids_giving_inside(const Step *send, Breach *breach);
 
 /* Ricart and Agrawala's rule for when to reply, which Roucairol and Carvalho keep. `complete` says that the node has
  * all that it needs to enter. */
-void deferral_apply(const Step *step);
+void deferral_apply(const World *world, const Step *step);
 bool forbids_reply(const World *world, const Step *step, bool complete, Breach *breach);
 void owe_replies(const World *world, Node *node, Link *heard, GArray *steps);
 

@@ -48,16 +48,6 @@ static const Rule needless_deferral = {
     .assumes = ASSUMES_SAME_ROUND,
 };
 
-void deferral_apply(const Step *step)
-{
-    if (!step->link)
-        return;
-    if (step_receives(step, MESSAGE_REQUEST))
-        queue_push(step->node, step->link);
-    else if (step_sends(step, MESSAGE_REPLY))
-        queue_remove(step->node, step->link);
-}
-
 /* A request that came before the node began to ask was due its reply then, however late the line is printed. */
 static bool competes(const Node *node, const Link *link)
 {
@@ -67,6 +57,21 @@ static bool competes(const Node *node, const Link *link)
 static bool outranks(const World *world, const Node *node, const Link *link)
 {
     return competes(node, link) && precedes(world, node->stamp, node, link->stamp, link->peer);
+}
+
+void deferral_apply(const World *world, const Step *step)
+{
+    Node *node = step->node;
+    Link *link = step->link;
+    if (link && step_sends(step, MESSAGE_REPLY)) {
+        queue_remove(node, link);
+    } else if (link && step_receives(step, MESSAGE_REQUEST)) {
+        /* The next reply line may be the last request's, printed late. */
+        if (link->queued && link->due_at_once)
+            link->during = 0;
+        queue_push(node, link);
+        link->due_at_once = node->phase != PHASE_INSIDE && !outranks(world, node, link);
+    }
 }
 
 bool forbids_reply(const World *world, const Step *step, bool complete, Breach *breach)

@@ -11,12 +11,12 @@ static const Rule missing_reply = {
     .from_peer = KIND(REPLY),
 };
 
-static void apply(World *world G_GNUC_UNUSED, const Step *step)
+static void apply(World *world, const Step *step)
 {
     if (step_receives(step, MESSAGE_REPLY))
         gain_permission(step->node, step->link);
     else
-        deferral_apply(step);
+        deferral_apply(world, step);
 }
 
 static bool forbids(const World *world, const Step *step, Breach *breach)

@@ -29,7 +29,7 @@ static void apply(World *world, const Step *step)
 {
     Node *node = step->node;
     Link *link = step->link;
-    deferral_apply(step);
+    deferral_apply(world, step);
     if (step->broadcast && step->message == MESSAGE_REQUEST && (node->received & KIND(REPLY))) {
         for (const Node *peer = node->group->nodes; peer; peer = peer->sibling)
             if (peer->member)
@@ -38,6 +38,7 @@ static void apply(World *world, const Step *step)
         set_lacking(node, link, true);
     } else if (link && step_receives(step, MESSAGE_REPLY)) {
         set_lacking(node, link, false);
+        node->completed_round = node->outstanding ? node->completed_round : node->round;
     } else if (link && step_sends(step, MESSAGE_REPLY)) {
         /* Having given up a permission, it may ask for it afresh. */
         if (!link->lacking) {
@@ -53,7 +54,7 @@ static bool forbids(const World *world, const Step *step, Breach *breach)
 {
     const Node *node = step->node;
     if (step_sends(step, MESSAGE_REPLY) || step->kind == EVENT_DEFER)
-        return forbids_reply(world, step, !node->outstanding, breach);
+        return forbids_reply(world, step, node->completed_round == node->round, breach);
     if (step->kind != EVENT_ENTER || !node->outstanding)
         return false;
     const Link *link = node->links;

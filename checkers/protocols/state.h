@@ -42,6 +42,7 @@ struct Link {
     bool queued : 1;       /* in the node's queue */
     bool known : 1;        /* the log shows whether it should be */
     bool deferred : 1;     /* a `defer` line says so */
+    bool due_at_once : 1;  /* Ricart-Agrawala: its request needed no deferring */
     bool ahead : 1;        /* Lamport: its request comes before the node's own */
     bool lacking : 1;      /* Roucairol-Carvalho: the node lacks the permission that the two share */
     bool in_quorum : 1;    /* Maekawa: the peer votes for the node */
@@ -93,10 +94,11 @@ struct Node {
     uint32_t broadcast_round; /* the last round that asked everyone at once */
     uint32_t broadcast_releases;
     uint32_t release_line;
-    uint32_t granted;     /* permissions from others in this term */
-    uint32_t outstanding; /* Lamport: requests ahead of its own. Roucairol-Carvalho: permissions lacking */
-    bool announced;       /* the round has its `request` line */
-    bool answered;        /* some reply or token has come in this round */
+    uint32_t granted;         /* permissions from others in this term */
+    uint32_t outstanding;     /* Lamport: requests ahead of its own. Roucairol-Carvalho: permissions lacking */
+    uint32_t completed_round; /* Roucairol-Carvalho: the last in which it lacked none */
+    bool announced;           /* the round has its `request` line */
+    bool answered;            /* some reply or token has come in this round */
     bool wants_token;
     bool must_release;
     bool lost_send; /* its log contradicts itself unless a send line is missing */
@@ -123,10 +125,11 @@ struct Node {
     uint32_t relays;    /* Neilsen-Mizuno: requests received and not passed on; NONE before the first */
     uint32_t relay_for; /* the origin of the last of them */
     Link *relay_to;
-    bool tangled;           /* that one is not known to have been dealt with */
-    uint32_t tangled_round; /* its last round in which one came before its own was sent */
+    bool tangled;                     /* that one is not known to have been dealt with */
+    uint32_t tangled_round;           /* its last round in which one came before its own was sent */
     uint32_t reentries, reentry_line; /* Suzuki-Kasami: entries with a token that it already had */
-    bool token_used;
+    uint32_t tenure_reentries;        /* as many as it had made when the token came */
+    bool token_used;                  /* it has entered since then */
     Streak streak;
 };
 
@@ -141,9 +144,8 @@ struct Group {
     Node *token_at; /* who has the token, or was last sent it */
     uint32_t token_line;
     bool token_in_flight;
-    uint32_t tenure;           /* Suzuki-Kasami: counts hand-overs */
-    uint32_t breaks;           /* those that the log does not show whole, and that may hide others */
-    uint32_t tenure_reentries; /* the holder's, when it got the token */
+    uint32_t tenure; /* Suzuki-Kasami: counts hand-overs */
+    uint32_t breaks; /* those that the log does not show whole, and that may hide others */
 
     uint32_t last_section; /* replay's, for the order of service */
     int64_t highest_served;

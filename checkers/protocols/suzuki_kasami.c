@@ -30,8 +30,8 @@ static void charge_tenure(World *world, Node *holder, const Node *next, uint32_t
             continue;
         }
         Streak *streak = &link->peer->streak;
-        bool knew_throughout = link->reentries <= group->tenure_reentries;
-        uint32_t reentries = holder->reentries - MAX(link->reentries, group->tenure_reentries);
+        bool knew_throughout = link->reentries <= holder->tenure_reentries;
+        uint32_t reentries = holder->reentries - MAX(link->reentries, holder->tenure_reentries);
         uint32_t times = reentries + (next && next != link->peer);
         uint32_t last = next && next != link->peer ? line : holder->reentry_line;
         if (!streak->times || streak->tenure + 1 != group->tenure || !knew_throughout) {
@@ -46,10 +46,24 @@ static void charge_tenure(World *world, Node *holder, const Node *next, uint32_t
     }
 }
 
+static void begin_tenure(Node *node, bool handed_over)
+{
+    node->group->breaks += !handed_over;
+    node->group->tenure++;
+    node->tenure_reentries = node->reentries;
+    node->token_used = false;
+}
+
 static void apply(World *world, const Step *step)
 {
     Node *node = step->node;
     Group *group = node->group;
+    bool sends_token = step_sends(step, MESSAGE_TOKEN);
+    if (step_receives(step, MESSAGE_TOKEN))
+        begin_tenure(node, step->cause != NONE && step->cause == group->token_line);
+    else if ((sends_token || step->kind == EVENT_ENTER) && (group->token_at != node || !node->tokens))
+        begin_tenure(node, !group->token_at && !group->tenure);
+
     if (step_receives(step, MESSAGE_REQUEST) && step->link && step->link->peer != node) {
         step->link->reentries = node->reentries;
         queue_push(node, step->link);
@@ -57,19 +71,12 @@ static void apply(World *world, const Step *step)
         if (node->request == step->event)
             node->streak = (Streak){.breaks = group->breaks};
     } else if (step->kind == EVENT_ENTER) {
-        bool reenters = node->tokens && node->token_used;
-        node->reentries += reenters;
+        node->reentries += node->token_used;
         node->reentry_line = step->event;
         node->token_used = true;
-    } else if (step_sends(step, MESSAGE_TOKEN) && step->link) {
-        if (group->token_at == node)
-            charge_tenure(world, node, step->link->peer, step->event);
+    } else if (sends_token && step->link) {
+        charge_tenure(world, node, step->link->peer, step->event);
         step->link->peer->streak.served = true;
-    } else if (step_receives(step, MESSAGE_TOKEN)) {
-        group->breaks += step->cause == NONE || step->cause != group->token_line;
-        group->tenure++;
-        node->token_used = false;
-        group->tenure_reentries = node->reentries;
     }
     token_apply(step);
 }

@@ -5,7 +5,7 @@
 /* What the whole run shows of one process's log. */
 typedef struct Account {
     uint32_t first, last; /* positions; NONE if it has no lines */
-    Kinds doubled;        /* it has such lines that were taken for doubles, and that may have been real */
+    Kinds doubled;        /* it has two like lines side by side, so the counts may be off either way */
     bool missed_some;     /* it was sent something that it never logged */
     bool stopped, enters, strays;
 } Account;
@@ -19,6 +19,7 @@ struct Gaps {
     uint32_t *first_send;   /* by channel, and one more: where its sends begin in `sends` */
     uint32_t *sends;
     Kinds orphaned; /* some were received and have no send line, so others may have neither */
+    Kinds moved;    /* some were printed after their effect, so others may be out of place unnoticed */
     uint64_t work;
 };
 
@@ -27,7 +28,19 @@ static bool is_send(const Order *order, uint32_t event)
     return order->trace->kind[event] == EVENT_SEND && !(order->marks[event] & MARK_DOUBLE);
 }
 
-static void note_message(Gaps *gaps, uint32_t event)
+/* Whether an earlier line could be this message's line, printed twice. */
+static bool are_twins(const Order *order, uint32_t earlier, uint32_t message)
+{
+    const Trace *trace = order->trace;
+    return earlier != NONE && trace->kind[earlier] == trace->kind[message] &&
+           order->channel_of[earlier] == order->channel_of[message] &&
+           trace_time(trace, earlier) == trace_time(trace, message) &&
+           trace_id(trace, earlier) == trace_id(trace, message) &&
+           trace_stamp(trace, earlier) == trace_stamp(trace, message) &&
+           trace_clock(trace, earlier) == trace_clock(trace, message);
+}
+
+static void note_message(Gaps *gaps, uint32_t event, uint32_t previous)
 {
     const Order *order = gaps->order;
     const Channel *channel = order_channel_of(order, event);
@@ -35,8 +48,11 @@ static void note_message(Gaps *gaps, uint32_t event)
         gaps->accounts[order->trace->process[event]].doubled |= channel_kinds(channel);
     } else if (order->trace->kind[event] == EVENT_SEND) {
         gaps->first_send[order->channel_of[event]]++;
+        gaps->moved |= order->marks[event] & MARK_MOVED ? channel_kinds(channel) : 0;
     } else {
         gaps->last_receive[order->channel_of[event]] = event;
+        if (are_twins(order, previous, event))
+            gaps->accounts[order->trace->process[event]].doubled |= channel_kinds(channel);
         if (order->marks[event] & (MARK_UNPAIRED | MARK_SHIFTED) || channel->broken)
             gaps->orphaned |= channel_kinds(channel);
     }
@@ -49,12 +65,13 @@ static void index_events(Gaps *gaps)
     for (uint32_t position = 0; position < trace->count; position++) {
         uint32_t event = order_event(order, position);
         Account *account = &gaps->accounts[trace->process[event]];
+        uint32_t previous = account->last == NONE ? NONE : order_event(order, account->last);
         account->first = MIN(account->first, position);
         account->last = position;
         account->stopped = trace->kind[event] == EVENT_STOP;
         account->enters |= order->marks[event] & MARK_OPENS;
         if (trace->kind[event] == EVENT_SEND || trace->kind[event] == EVENT_RECEIVE)
-            note_message(gaps, event);
+            note_message(gaps, event, previous);
     }
     for (uint32_t i = 0; i < channel_count(order); i++)
         gaps->first_send[i + 1] += gaps->first_send[i];
@@ -165,7 +182,11 @@ static bool channel_may_lack_receive(Gaps *gaps, const Node *sender, const Node 
     if (sent <= received)
         return false;
     uint32_t next = nth_send(gaps, channel, sent, received);
-    return !surely_before(gaps, by, next != NONE ? next : nth_send(gaps, broadcasts, sent, received));
+    next = next != NONE ? next : nth_send(gaps, broadcasts, sent, received);
+    uint32_t last =
+        later_of(gaps, event, channel) == event && received ? gaps->last_receive[number_of(gaps, channel)] : event;
+    bool elsewhere = gaps->order->trace->process[event] != receiver->process;
+    return !surely_before(gaps, by, next) || (elsewhere && !surely_before(gaps, last, next));
 }
 
 /* Past a few looks for each event, everything is in doubt. That keeps the time linear. */
@@ -211,17 +232,24 @@ static bool may_lack_entry(const Gaps *gaps, const Node *node)
     return !counts[EVENT_ENTER] || !counts[EVENT_EXIT] || gaps->accounts[node->process].strays;
 }
 
-static Doubt doubt_absences(Gaps *gaps, const Breach *breach, const Node *node)
+static Doubt doubt_absences(Gaps *gaps, const Breach *breach, const Node *node, uint32_t event)
 {
     const Rule *rule = breach->rule;
     const Node *peer = node == breach->node ? breach->peer : breach->node;
-    if (may_lack_receive(gaps, peer, node, rule->from_peer, breach->event) ||
-        may_lack_receive(gaps, NULL, node, rule->from_anyone, breach->event))
+    if (may_lack_receive(gaps, peer, node, rule->from_peer, event) ||
+        may_lack_receive(gaps, NULL, node, rule->from_anyone, event))
         return DOUBT_LOST_RECEIVE;
-    if (may_lack_send(gaps, node, peer, rule->to_peer, breach->event) ||
-        may_lack_send(gaps, node, NULL, rule->to_anyone, breach->event))
+    if (may_lack_send(gaps, node, peer, rule->to_peer, event) ||
+        may_lack_send(gaps, node, NULL, rule->to_anyone, event))
         return DOUBT_LOST_SEND;
     return DOUBT_NONE;
+}
+
+/* What the step takes for granted of another process's log, it takes for granted as of either of its lines. */
+static Doubt doubt_absences_of(Gaps *gaps, const Breach *breach, const Node *other)
+{
+    Doubt doubt = doubt_absences(gaps, breach, other, breach->event);
+    return doubt ? doubt : doubt_absences(gaps, breach, other, breach->lines[0]);
 }
 
 /* With no enter line to go by, a round is over when its answers are in, and the next begins with its sends. */
@@ -235,14 +263,6 @@ static Doubt doubt_round(Gaps *gaps, const Breach *breach)
     bool rounds_by_sends = !gaps->order->trace->kind_count[EVENT_REQUEST];
     return rounds_by_sends && may_lack_send(gaps, node, NULL, KIND(REQUEST), breach->event) ? DOUBT_LOST_SEND
                                                                                             : DOUBT_NONE;
-}
-
-static bool are_twins(const Order *order, uint32_t a, uint32_t b)
-{
-    const Trace *trace = order->trace;
-    return a != NONE && is_send(order, a) && is_send(order, b) && order->channel_of[a] == order->channel_of[b] &&
-           trace_time(trace, a) == trace_time(trace, b) && trace_id(trace, a) == trace_id(trace, b) &&
-           trace_stamp(trace, a) == trace_stamp(trace, b) && trace_clock(trace, a) == trace_clock(trace, b);
 }
 
 static uint32_t count_back(const Gaps *gaps, const Channel *channel, MessageKind message)
@@ -307,13 +327,23 @@ static bool may_be_down(const Gaps *gaps, const Breach *breach)
 static Doubt doubt_order(Gaps *gaps, const Breach *breach)
 {
     const Order *order = gaps->order;
+    /* Counting can pair the wrong lines where a channel lacks some on each side, or receives name no sender. */
     if (surely_before(gaps, breach->lines[0], breach->event))
-        return DOUBT_NONE;
+        return gaps->orphaned || order->guessed || gaps->moved & ~KIND(REQUEST) ? DOUBT_MISPAIRED : DOUBT_NONE;
     int64_t earlier = trace_time(order->trace, breach->lines[0]), later = trace_time(order->trace, breach->event);
     if (earlier == NO_VALUE || later <= earlier)
         return DOUBT_UNSEEN;
     bool one_clock = order->options->skew != NO_VALUE && later - earlier > order->options->skew;
     return one_clock ? DOUBT_NONE : DOUBT_UNORDERED;
+}
+
+/* Where some sends are seen to be printed late, others may be, and the order may have moved the wrong one back. A late
+ * request is the common case, and misleads only the rules that ask whether one had been sent. */
+static bool may_be_misplaced(const Gaps *gaps, const Rule *rule)
+{
+    if (rule->assumes & (ASSUMES_INSIDE | ASSUMES_DELIVERY))
+        return false;
+    return gaps->moved & (~KIND(REQUEST) | rule->to_anyone);
 }
 
 Doubt gaps_explain(Gaps *gaps, const Breach *breach)
@@ -323,12 +353,14 @@ Doubt gaps_explain(Gaps *gaps, const Breach *breach)
         return doubt_order(gaps, breach);
     if (assumes & ASSUMES_NO_ENTRY && may_lack_entry(gaps, breach->node))
         return DOUBT_LOST_ENTER;
-    Doubt doubt = doubt_absences(gaps, breach, breach->node);
+    if (may_be_misplaced(gaps, breach->rule))
+        return DOUBT_LATE_SEND;
+    Doubt doubt = doubt_absences(gaps, breach, breach->node, breach->event);
     if (!doubt && assumes & ASSUMES_OF_PEER)
-        doubt = doubt_absences(gaps, breach, breach->peer);
+        doubt = doubt_absences_of(gaps, breach, breach->peer);
     for (const Node *node = breach->node->group->nodes; node && !doubt && assumes & ASSUMES_OF_EVERYONE;
          node = node->sibling)
-        doubt = doubt_absences(gaps, breach, node);
+        doubt = doubt_absences_of(gaps, breach, node);
     if (!doubt && assumes & ASSUMES_SAME_ROUND)
         doubt = doubt_round(gaps, breach);
     if (!doubt && gaps->order->trace->kind[breach->event] == EVENT_SEND)
