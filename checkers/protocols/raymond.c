@@ -46,14 +46,18 @@ static void apply_message(const Step *step)
     Link *link = step->link;
     if (step_sends(step, MESSAGE_REQUEST)) {
         node->token_asked_line = node->tokens ? NONE : step->event;
-    } else if (step_receives(step, MESSAGE_REQUEST) && link && !link->queued) {
-        queue_push(node, link);
+    } else if (step_receives(step, MESSAGE_REQUEST) && link) {
+        link->asked_again = link->queued;
+        if (!link->queued)
+            queue_push(node, link);
     } else if (step_sends(step, MESSAGE_TOKEN)) {
         node->toward = link;
         node->toward_line = step->event;
         node->token_asked_line = NONE;
-        if (link)
+        if (link) {
             queue_remove(node, link);
+            link->known &= !link->asked_again;
+        }
     } else if (step_receives(step, MESSAGE_TOKEN)) {
         node->token_asked_line = NONE;
         /* The paper lets a request ride on the token, with no message of its own. */

@@ -88,6 +88,11 @@ static bool was_never_received(const Player *player, const Breach *breach)
            !(breach->peer && (breach->peer->anonymous & kind || !order->talks[breach->peer->process]));
 }
 
+static bool is_moved(const Order *order, uint32_t event)
+{
+    return event != NONE && order->marks[event] & MARK_MOVED;
+}
+
 Doubt excuse(const Player *player, const Upsets *upsets, const Breach *breach, Doubt section_doubt)
 {
     const Order *order = player->order;
@@ -102,7 +107,7 @@ Doubt excuse(const Player *player, const Upsets *upsets, const Breach *breach, D
     Doubt doubt = plain ? DOUBT_NONE : doubt_upsets(order, upsets, breach);
     if (doubt == DOUBT_NONE)
         doubt = section_doubt;
-    if (doubt == DOUBT_NONE && (order->marks[breach->event] & MARK_MOVED || order->broken))
+    if (doubt == DOUBT_NONE && (is_moved(order, breach->event) || is_moved(order, breach->lines[0]) || order->broken || (order->moved && !entries_logged)))
         doubt = DOUBT_LATE_SEND;
     return doubt;
 }

@@ -298,7 +298,7 @@ static Doubt doubt_surplus(Gaps *gaps, const Breach *breach)
     uint32_t allowed = allowance(gaps, breach->node, channel);
     if (allowed && arrived > allowed)
         return DOUBT_NONE;
-    if (allowed && (twin || channel->topic == MESSAGE_REPLY))
+    if (allowed ? twin || channel->topic == MESSAGE_REPLY : twin && channel->topic == MESSAGE_TOKEN)
         return DOUBT_DOUBLE;
     return channel->sent > arrived ? DOUBT_UNDELIVERED : DOUBT_NONE;
 }
