@@ -45,6 +45,10 @@ void owe_replies(const World *world, Node *node, Link *heard, GArray *steps);
 
 /* A coordinator's grant or a member's vote, of which one is out at a time. */
 void grant_give(const Step *send);
+static inline bool grant_is_out(const Node *node)
+{
+    return node->grantee && (node->grantee->peer != node || node->releases_itself);
+}
 /* False if the grant was not known to be with that peer. */
 bool grant_return(const Step *receive);
 

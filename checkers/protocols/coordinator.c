@@ -44,7 +44,7 @@ static void apply(World *world G_GNUC_UNUSED, const Step *step)
 static bool forbids_grant(const Step *step, Breach *breach)
 {
     const Node *node = step->node;
-    if (node->grantee)
+    if (grant_is_out(node))
         return breach_of(breach, &second_grant, step, node->grantee->peer, node->grant_line, NONE);
     return forbids_overtaking(step, step->link, MESSAGE_REPLY, breach);
 }

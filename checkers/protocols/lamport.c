@@ -171,6 +171,7 @@ const Protocol protocol_lamport = {
     .algorithm = ALGORITHM_LAMPORT,
     .needs = KIND(REQUEST) | KIND(REPLY) | KIND(RELEASE),
     .may_use = KIND(OTHER),
+    .stamped = KIND(REQUEST) | KIND(REPLY) | KIND(RELEASE) | KIND(OTHER),
     .fifo = true,
     .compares_queues = true,
     .service = SERVICE_BY_STAMP,

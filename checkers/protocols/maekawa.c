@@ -147,7 +147,7 @@ static bool forbids(const World *world, const Step *step, Breach *breach)
     const Node *node = step->node;
     if (step_sends(step, MESSAGE_REPLY)) {
         bool yields_unlogged = node->inquired && !((node->group->sent | node->group->received) & KIND(YIELD));
-        return node->grantee && !yields_unlogged &&
+        return grant_is_out(node) && !yields_unlogged &&
                breach_of(breach, &second_vote, step, node->grantee->peer, node->grant_line, NONE);
     }
     if (step_sends(step, MESSAGE_RELEASE) || step_sends(step, MESSAGE_YIELD))
@@ -215,6 +215,7 @@ const Protocol protocol_maekawa = {
     .needs = KIND(REQUEST) | KIND(REPLY) | KIND(RELEASE),
     .may_use = KIND(INQUIRE) | KIND(YIELD) | KIND(FAILED),
     .fifo = true,
+    .stamped = KIND(REQUEST),
     .messages = {"3K", .per_k = 3, .caveat = "and more under load"},
     .delay = {"2", .constant = 2},
     .apply = apply,

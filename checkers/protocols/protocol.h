@@ -69,6 +69,7 @@ typedef struct Protocol {
     Algorithm algorithm;
     Kinds needs;          /* the messages of any run that is long enough */
     Kinds may_use;        /* the others that it knows */
+    Kinds stamped;        /* those whose stamps it compares */
     bool forwards;        /* a request message may be sent on another's behalf */
     bool fifo;            /* it needs channels that keep order */
     bool breaks_ties;     /* what is allowed depends on which of two equal stamps goes first */

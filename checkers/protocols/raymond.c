@@ -27,6 +27,12 @@ static const Rule unasked_neighbour = {
     .from_peer = KIND(REQUEST),
 };
 
+/* Some programs queue their own request by sending it to themselves. */
+static bool asks_neighbour(const Step *step)
+{
+    return step_sends(step, MESSAGE_REQUEST) && step_peer(step) != step->node;
+}
+
 static void apply_own(World *world, const Step *step)
 {
     Node *node = step->node;
@@ -44,7 +50,7 @@ static void apply_message(const Step *step)
 {
     Node *node = step->node;
     Link *link = step->link;
-    if (step_sends(step, MESSAGE_REQUEST)) {
+    if (asks_neighbour(step)) {
         node->token_asked_line = node->tokens ? NONE : step->event;
     } else if (step_receives(step, MESSAGE_REQUEST) && link) {
         link->asked_again = link->queued;
@@ -90,7 +96,7 @@ static bool forbids(const World *world, const Step *step, Breach *breach)
     const Link *link = step->link;
     if (forbids_token_use(step, breach))
         return true;
-    if (step_sends(step, MESSAGE_REQUEST))
+    if (asks_neighbour(step))
         return forbids_request(step, breach);
     if (step->kind == EVENT_QUEUE)
         return forbids_arrival_queue(world, step, MESSAGE_TOKEN, breach);

@@ -50,6 +50,7 @@ const Protocol protocol_ricart_agrawala = {
     .needs = KIND(REQUEST) | KIND(REPLY),
     .service = SERVICE_BY_STAMP,
     .breaks_ties = true,
+    .stamped = KIND(REQUEST),
     .messages = {"2(N-1)", .per_n = 2, .constant = -2},
     .messages_with_self = {"2N", .per_n = 2},
     .delay = {"2", .constant = 2},

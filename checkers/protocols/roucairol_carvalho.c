@@ -86,6 +86,7 @@ const Protocol protocol_roucairol_carvalho = {
     .algorithm = ALGORITHM_ROUCAIROL_CARVALHO,
     .needs = KIND(REQUEST) | KIND(REPLY),
     .breaks_ties = true,
+    .stamped = KIND(REQUEST),
     .messages = {"up to 2(N-1)", .per_n = 2, .constant = -2},
     .delay = {"up to 2", .constant = 2},
     .fits = fits,

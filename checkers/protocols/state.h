@@ -45,8 +45,8 @@ struct Link {
     bool due_at_once : 1;  /* Ricart-Agrawala: its request needed no deferring */
     bool ahead : 1;        /* Lamport: its request comes before the node's own */
     bool lacking : 1;      /* Roucairol-Carvalho: the node lacks the permission that the two share */
-    bool asked_again : 1; /* Raymond: it asked while queued, so the token's send line may be late */
- bool in_quorum : 1;    /* Maekawa: the peer votes for the node */
+    bool asked_again : 1;  /* Raymond: it asked while queued, so the token's send line may be late */
+    bool in_quorum : 1;    /* Maekawa: the peer votes for the node */
     bool inquiring : 1;    /* Maekawa: the peer wants its vote back */
     bool told_failed : 1;  /* Maekawa: the peer knows that its request must wait */
     union {
@@ -80,6 +80,7 @@ struct Node {
     /* What the whole log shows of it. */
     bool member;               /* it sends or is sent some message of the algorithm */
     bool grants;               /* it sends replies */
+    bool releases_itself;      /* it logs receiving its own releases */
     Kinds addressed;           /* some process sent it more than one */
     Kinds received, anonymous; /* it logs receiving them; it does so without naming the sender */
 

@@ -107,7 +107,8 @@ Doubt excuse(const Player *player, const Upsets *upsets, const Breach *breach, D
     Doubt doubt = plain ? DOUBT_NONE : doubt_upsets(order, upsets, breach);
     if (doubt == DOUBT_NONE)
         doubt = section_doubt;
-    if (doubt == DOUBT_NONE && (is_moved(order, breach->event) || is_moved(order, breach->lines[0]) || order->broken || (order->moved && !entries_logged)))
+    if (doubt == DOUBT_NONE && (is_moved(order, breach->event) || is_moved(order, breach->lines[0]) || order->broken ||
+                                (order->moved && !entries_logged)))
         doubt = DOUBT_LATE_SEND;
     return doubt;
 }

@@ -289,9 +289,10 @@ static Doubt doubt_surplus(Gaps *gaps, const Breach *breach)
         return DOUBT_NONE;
     uint32_t receive = order->partner[breach->event];
     const Channel *channel = order_channel_of(order, breach->event);
-    if (channel->receiver == PEER_ALL && receive != NONE)
+    bool guessed = receive != NONE && order->marks[receive] & MARK_GUESSED;
+    if (channel->receiver == PEER_ALL && receive != NONE && !guessed)
         channel = order_channel_of(order, receive);
-    if (twin && (receive == NONE || gaps->orphaned & channel_kinds(channel) ||
+    if (twin && (receive == NONE || guessed || gaps->orphaned & channel_kinds(channel) ||
                  ends_before(gaps, breach->node, later_of(gaps, breach->event, channel))))
         return DOUBT_DOUBLE;
     uint32_t arrived = channel->received ? channel->received : channel->sent;

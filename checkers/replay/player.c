@@ -2,9 +2,10 @@
 
 #include "checkers/protocols/common.h"
 
-/* A section is compared with this many of those before it. */
 enum {
-    RECENT_SECTIONS = 16
+    RECENT_SECTIONS = 16,   /* a section is compared with this many of those before it */
+    CACHED_CHANNELS = 4096, /* with more than this many, links are fetched ahead */
+    FETCH_AHEAD = 12,       /* events */
 };
 
 static const Rule served_late = {
@@ -14,32 +15,38 @@ static const Rule served_late = {
     .assumes = ASSUMES_ORDER,
 };
 
-static Node *enrol(World *world, uint32_t process, uint32_t lock)
+/* A message's channel knows what its line may leave out: the peer, the lock, even the kind. */
+static Route route_from(Player *player, const Channel *channel, uint32_t process, uint32_t peer)
 {
-    Node *node = world_node(world, process, lock);
-    node->group->members += !node->member;
-    node->member = true;
-    return node;
+    Route route = {.node = world_node(player->world, process, channel->lock),
+                   .message = channel->topic < MESSAGE_KINDS ? channel->topic : MESSAGE_OTHER,
+                   .broadcast = peer == PEER_ALL};
+    route.ignored = !((player->protocol->needs | player->protocol->may_use) & 1U << route.message);
+    if (peer < PEER_ALL && !route.ignored)
+        route.link = world_link(player->world, route.node, peer);
+    if (!route.ignored && channel_kinds(channel) && !route.node->member) {
+        route.node->member = true;
+        route.node->group->members++;
+    }
+    return route;
 }
 
 /* Notes who takes part in each lock's algorithm, and which of its messages they log. */
-static void survey(Player *player)
+static void survey(Player *player, const Channel *channel, Route ends[2])
 {
-    for (uint32_t i = 0; i < channel_count(player->order); i++) {
-        const Channel *channel = channel_number(player->order, i);
-        Kinds kind = channel_kinds(channel) & (player->protocol->needs | player->protocol->may_use);
-        if (kind && channel->sender != NONE) {
-            Node *sender = enrol(player->world, channel->sender, channel->lock);
-            sender->grants |= kind == KIND(REPLY);
-            sender->group->sent |= channel->sent ? kind : 0;
-        }
-        if (kind && channel->receiver < PEER_ALL) {
-            Node *receiver = enrol(player->world, channel->receiver, channel->lock);
-            receiver->addressed |= channel->sent > 1 ? kind : 0;
-            receiver->received |= channel->received ? kind : 0;
-            receiver->anonymous |= channel->sender == NONE && channel->received ? kind : 0;
-            receiver->group->received |= receiver->received;
-        }
+    Kinds kind = channel_kinds(channel) & (player->protocol->needs | player->protocol->may_use);
+    if (channel->sender != NONE) {
+        Node *sender = (ends[1] = route_from(player, channel, channel->sender, channel->receiver)).node;
+        sender->grants |= kind == KIND(REPLY);
+        sender->group->sent |= channel->sent ? kind : 0;
+    }
+    if (channel->receiver < PEER_ALL) {
+        Node *receiver = (ends[0] = route_from(player, channel, channel->receiver, channel->sender)).node;
+        receiver->addressed |= channel->sent > 1 ? kind : 0;
+        receiver->received |= channel->received ? kind : 0;
+        receiver->anonymous |= channel->sender == NONE && channel->received ? kind : 0;
+        receiver->releases_itself |= kind == KIND(RELEASE) && channel->sender == channel->receiver && channel->received;
+        receiver->group->received |= receiver->received;
     }
 }
 
@@ -53,13 +60,16 @@ void player_init(Player *player, const Order *order, const Protocol *protocol, b
     *player = (Player){.order = order, .protocol = protocol, .world = world};
     if (protocol->service == SERVICE_BY_STAMP && trace->stamp)
         player->served = g_new(Served, order->sections.count);
-    survey(player);
+    player->routes = g_malloc0_n(channel_count(order), sizeof *player->routes);
+    for (uint32_t i = 0; i < channel_count(order); i++)
+        survey(player, channel_number(order, i), player->routes[i]);
 }
 
 void player_clear(Player *player)
 {
     world_free(player->world);
     g_free(player->served);
+    g_free(player->routes);
 }
 
 static void tell(Player *player, const Breach *breach, Doubt doubt)
@@ -178,19 +188,21 @@ static bool is_for_latest_request(const Order *order, const Node *sender, uint32
 }
 
 /* Fills in what a receive's line leaves to its send's. */
-static inline void read_cause(const Player *player, Step *step, const Channel *channel)
+static inline void read_cause(const Player *player, Step *step)
 {
     const Order *order = player->order;
     uint32_t send = step->cause = order->partner[step->event];
-    if (send == NONE || !step->link || order->marks[step->event] & (MARK_SHIFTED | MARK_GUESSED) || channel->broken)
+    if (send == NONE || !step->link || order->marks[step->event] & (MARK_SHIFTED | MARK_GUESSED) ||
+        (order->broken && order_channel_of(order, step->event)->broken))
         return;
-    if (step->stamp == NO_VALUE)
+    if (step->stamp == NO_VALUE && player->protocol->stamped & 1U << step->message)
         step->stamp = trace_stamp(order->trace, send);
     const Node *sender = step->link->peer;
     if (step->message != MESSAGE_REQUEST || !is_for_latest_request(order, sender, send))
         return;
     step->request = sender->request;
-    if (step->stamp == NO_VALUE)
+    /* A request's stamp is its send's: a higher one on this line is the receiver's clock. */
+    if (sender->stamp != NO_VALUE && (step->stamp == NO_VALUE || step->stamp > sender->stamp))
         step->stamp = sender->stamp;
 }
 
@@ -213,23 +225,18 @@ static inline void imply_exit(Player *player, const Step *step)
         apply_own(player, node, EVENT_EXIT, step->event);
 }
 
-static inline void play_message(Player *player, Node *node, uint32_t event, const Channel *channel)
+static inline void play_message(Player *player, Node *node, uint32_t event, const Route *route)
 {
     const Trace *trace = player->order->trace;
-    MessageKind message = channel->topic < MESSAGE_KINDS ? channel->topic : MESSAGE_OTHER;
-    if (!((player->protocol->needs | player->protocol->may_use) & 1U << message))
-        return;
-    Step step = step_of(node, trace->kind[event], message, NULL);
-    uint32_t peer = step.kind == EVENT_SEND ? channel->receiver : channel->sender;
+    Step step = step_of(node, trace->kind[event], route->message, route->link);
     step.event = event;
-    step.broadcast = peer == PEER_ALL;
-    step.link = peer < PEER_ALL ? world_link(player->world, node, peer) : NULL;
+    step.broadcast = route->broadcast;
     step.stamp = trace_stamp(trace, event);
     step.origin = trace_origin(trace, event);
     if (step.kind == EVENT_SEND) {
         imply_exit(player, &step);
     } else {
-        read_cause(player, &step, channel);
+        read_cause(player, &step);
         if (G_UNLIKELY(trace->kind_count[EVENT_DEFER]) && step.link && step.cause != NONE &&
             trace->kind[step.cause] == EVENT_EXIT)
             imply_reply(player, &step);
@@ -273,37 +280,62 @@ static void play_own(Player *player, Node *node, uint32_t event)
     take(player, &step);
 }
 
-static inline void play(Player *player, uint32_t event)
+static inline bool is_message(const Trace *trace, uint32_t event)
 {
-    const Order *order = player->order;
-    const Trace *trace = order->trace;
-    uint8_t marks = order->marks[event], kind = trace->kind[event];
+    return trace->kind[event] == EVENT_SEND || trace->kind[event] == EVENT_RECEIVE;
+}
+
+static inline Route *route_at(const Player *player, uint32_t message)
+{
+    return &player->routes[player->order->channel_of[message]][player->order->trace->kind[message] == EVENT_SEND];
+}
+
+void player_step(Player *player, uint32_t event)
+{
+    const Trace *trace = player->order->trace;
+    uint8_t marks = player->order->marks[event];
     if (G_UNLIKELY(marks & MARK_DOUBLE))
         return;
-    const Channel *channel = kind == EVENT_SEND || kind == EVENT_RECEIVE ? order_channel_of(order, event) : NULL;
-    Node *node = world_node(player->world, trace->process[event], channel ? channel->lock : trace_lock(trace, event));
+    const Route *route = is_message(trace, event) ? route_at(player, event) : NULL;
+    Node *node = route ? route->node : world_node(player->world, trace->process[event], trace_lock(trace, event));
     bool closes = marks & MARK_CLOSES;
-    if (G_UNLIKELY(closes) && (node->phase == PHASE_INSIDE || !channel))
+    if (G_UNLIKELY(closes) && (node->phase == PHASE_INSIDE || !route))
         apply_own(player, node, EVENT_EXIT, event);
-    if (channel)
-        play_message(player, node, event, channel);
-    else if (!closes || kind == EVENT_QUEUE)
+    if (route && !route->ignored)
+        play_message(player, node, event, route);
+    else if (!route && (!closes || trace->kind[event] == EVENT_QUEUE))
         play_own(player, node, event);
     if (G_UNLIKELY(marks & MARK_OPENS))
         enter(player, node, event);
 }
 
-void player_step(Player *player, uint32_t event)
+/* With hundreds of processes, a message's route and link are each a cache miss unless they are asked for early.
+ * GCC drops a call that only prefetches, so it must be inlined first. */
+__attribute__((always_inline)) static inline void fetch_ahead(const Player *player, uint32_t position)
 {
-    play(player, event);
+    const Order *order = player->order;
+    if (order->trace->count - position <= 2 * FETCH_AHEAD)
+        return;
+    uint32_t near = order_event(order, position + FETCH_AHEAD), far = order_event(order, position + 2 * FETCH_AHEAD);
+    if (is_message(order->trace, far))
+        __builtin_prefetch(route_at(player, far));
+    const Link *link = is_message(order->trace, near) ? route_at(player, near)->link : NULL;
+    if (link) {
+        __builtin_prefetch(link);
+        __builtin_prefetch(&link->releases);
+    }
 }
 
 uint32_t player_run(Player *player)
 {
     const Order *order = player->order;
+    bool crowded = channel_count(order) > CACHED_CHANNELS;
     uint32_t position = 0;
-    while (position < order->trace->count && !player->stopped)
-        play(player, order_event(order, position++));
+    for (; position < order->trace->count && !player->stopped; position++) {
+        if (crowded)
+            fetch_ahead(player, position);
+        player_step(player, order_event(order, position));
+    }
     for (uint32_t lock = 0; player->protocol->finish && lock < player->world->locks; lock++) {
         Group *group = world_find_group(player->world, lock);
         if (group)

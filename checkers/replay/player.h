@@ -35,11 +35,21 @@ typedef struct Served {
     uint32_t request, previous;
 } Served;
 
+/* One end of a channel, as the records that its steps name. */
+typedef struct Route {
+    Node *node;
+    Link *link;
+    uint8_t message;
+    bool broadcast;
+    bool ignored; /* the algorithm has no such message */
+} Route;
+
 typedef struct Player {
     const Order *order;
     const Protocol *protocol;
     World *world;
-    Listener listener; /* or NULL */
+    Route (*routes)[2]; /* by channel: the receiver's end, and the sender's */
+    Listener listener;  /* or NULL */
     void *data;
     bool stopped;
     uint32_t next_section;
