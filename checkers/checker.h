@@ -101,7 +101,7 @@ void finding_explain(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2,
 /* Ignores NONE, an event that is already cited, and any past FINDING_EVENTS. */
 void finding_cite(Finding *finding, uint32_t event);
 
-/* "the critical section", or "lock NAME" where the event's lock has one. */
+/* "the critical section", or "lock NAME" where the event's lock has a name that does not itself begin so. */
 typedef struct LockPhrase {
     char text[160];
 } LockPhrase;

@@ -87,7 +87,7 @@ LockPhrase lock_phrase(const Trace *trace, uint32_t event)
     LockPhrase phrase = {"the critical section"};
     const char *name = trace_lock_name(trace, event), *end;
     if (*name) {
-        g_snprintf(phrase.text, sizeof phrase.text, "lock %s", name);
+        g_snprintf(phrase.text, sizeof phrase.text, "%s%s", g_ascii_strncasecmp(name, "lock", 4) ? "lock " : "", name);
         g_utf8_validate(phrase.text, -1, &end); /* a long name may have been cut inside a character */
         phrase.text[end - phrase.text] = '\0';
     }

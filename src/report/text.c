@@ -26,6 +26,7 @@ typedef struct Page {
     const RunAnalysis *run;
     bool verbose;
     size_t summary_column;
+    GHashTable *folded; /* findings that were printed under another's lines */
 } Page;
 
 void text_print_verdict(Terminal *terminal, Verdict verdict)
@@ -48,6 +49,36 @@ static void print_in_full(const Page *page, const CheckResult *result, const Fin
     terminal_end_line(terminal);
 }
 
+static bool cites(const Finding *finding, uint32_t event)
+{
+    for (unsigned i = 0; i < finding->event_count; i++)
+        if (finding->events[i] == event)
+            return true;
+    return false;
+}
+
+/* A finding that begins and ends on another's lines is the same incident, seen by another check. */
+static bool same_incident(const Finding *shown, const Finding *other)
+{
+    return other->severity == shown->severity && other->event_count > 1 && cites(shown, other->events[0]) &&
+           cites(shown, other->events[other->event_count - 1]);
+}
+
+static void print_same_incident(const Page *page, const CheckResult *const *later, const Finding *shown)
+{
+    for (; *later; later++) {
+        for (unsigned i = 0; i < (*later)->findings->len; i++) {
+            Finding *other = (*later)->findings->pdata[i];
+            if (!same_incident(shown, other) || !g_hash_table_add(page->folded, other))
+                continue;
+            Finding without_lines = *other;
+            without_lines.event_count = 0;
+            g_autofree char *message = without_lines.message = g_strconcat("on the same lines, ", other->message, NULL);
+            print_in_full(page, *later, &without_lines, false);
+        }
+    }
+}
+
 static void print_in_brief(const Page *page, const CheckResult *result, const Finding *finding)
 {
     const Run *run = &page->run->run;
@@ -60,19 +91,24 @@ static void print_in_brief(const Page *page, const CheckResult *result, const Fi
     terminal_wrap(page->terminal, STYLE_PLAIN, page->summary_column, line->str);
 }
 
-static void print_findings(const Page *page, const CheckResult *result, Severity severity)
+/* `results` is the check to print and then those that follow it, ending with NULL. */
+static void print_findings(const Page *page, const CheckResult *const *results, Severity severity)
 {
+    const CheckResult *result = *results;
     bool in_full = severity != SEVERITY_NOTE || page->verbose;
     uint64_t shown = 0;
     for (unsigned i = 0; i < result->findings->len && (page->verbose || shown < FINDINGS_SHOWN); i++) {
         const Finding *finding = result->findings->pdata[i];
         if (finding->severity != severity)
             continue;
-        if (in_full)
-            print_in_full(page, result, finding, i == 0);
-        else
-            print_in_brief(page, result, finding);
         shown++;
+        if (!in_full) {
+            print_in_brief(page, result, finding);
+        } else if (!g_hash_table_contains(page->folded, finding)) {
+            print_in_full(page, result, finding, i == 0);
+            if (!page->verbose && !page->run->first_wrong_step)
+                print_same_incident(page, results + 1, finding);
+        }
     }
     uint64_t more = result->by_severity[severity] - shown;
     if (!more)
@@ -114,23 +150,25 @@ static void print_summary(const Page *page, const CheckResult *result, const Che
 
 static void print_checks(Terminal *terminal, const RunAnalysis *run, bool verbose)
 {
-    Page page = {terminal, run, verbose, 0};
+    g_autoptr(GHashTable) folded = g_hash_table_new(NULL, NULL);
+    Page page = {terminal, run, verbose, 0, folded};
     g_autoptr(GPtrArray) results = g_ptr_array_new();
     g_ptr_array_extend(results, run->results, NULL, NULL);
     g_ptr_array_sort_with_data(results, compare_results, run->run.order);
+    g_ptr_array_add(results, NULL);
     const CheckResult *const *sorted = (const CheckResult *const *)results->pdata;
 
-    for (unsigned i = 0; i < results->len; i++) {
+    for (unsigned i = 0; sorted[i]; i++) {
         page.summary_column = MAX(page.summary_column, NAME_COLUMN + strlen(sorted[i]->name) + 2);
-        print_findings(&page, sorted[i], SEVERITY_ERROR);
+        print_findings(&page, sorted + i, SEVERITY_ERROR);
     }
-    for (unsigned i = 0; i < results->len; i++)
-        print_findings(&page, sorted[i], SEVERITY_WARNING);
-    for (unsigned i = 0; i < results->len; i++)
+    for (unsigned i = 0; sorted[i]; i++)
+        print_findings(&page, sorted + i, SEVERITY_WARNING);
+    for (unsigned i = 0; sorted[i]; i++)
         if (!sorted[i]->by_severity[SEVERITY_ERROR] && !sorted[i]->by_severity[SEVERITY_WARNING])
             print_summary(&page, sorted[i], i ? sorted[i - 1] : NULL);
-    for (unsigned i = 0; i < results->len; i++)
-        print_findings(&page, sorted[i], SEVERITY_NOTE);
+    for (unsigned i = 0; sorted[i]; i++)
+        print_findings(&page, sorted + i, SEVERITY_NOTE);
 }
 
 static void append_count(GString *out, uint64_t count, const char *one, const char *many, const char *after)

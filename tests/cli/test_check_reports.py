@@ -101,3 +101,13 @@ def test_with_each_an_unreadable_trace_hides_no_other(locktrace):
     report = validated(locktrace, "--each", "missing.log", locktrace.write("good.jsonl", HANDED_ON), status=2)
     assert [run["verdict"] for run in report["runs"]] == ["inconclusive", "pass"]
     assert "missing.log" in report["runs"][0]["error"]
+
+
+def test_one_incident_shows_its_lines_once(locktrace):
+    log = locktrace.write("paused.jsonl", [{"time": 1, "process": "A", "event": "enter", "lease": "2s"},
+                                           {"time": 5, "process": "B", "event": "enter"},
+                                           {"time": 9, "process": "A", "event": "exit"},
+                                           {"time": 10, "process": "B", "event": "exit"}])
+    text = locktrace("check", log, status=1).stdout
+    assert "[ME002]" in text and "FAIL  leases  on the same lines, A released" in text
+    assert text.count("paused.jsonl:3") == 1
