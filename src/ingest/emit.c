@@ -257,8 +257,11 @@ static void read_message(Sink *sink, Event *event, const Fields *fields, uint64_
 static uint32_t implied_process(Sink *sink, const Envelope *envelope)
 {
     Text name = envelope && envelope->host.length ? envelope->host : sink->file_process;
-    if (envelope && envelope->pid.length && sink->rules->one_host) {
-        g_string_append_len(g_string_truncate(sink->name, 0), envelope->program.data, (gssize)envelope->program.length);
+    if (envelope && envelope->pid.length && sink->rules->naming != NAMING_HOST) {
+        g_string_truncate(sink->name, 0);
+        if (sink->rules->naming == NAMING_HOST_AND_PID)
+            g_string_append_c(g_string_append_len(sink->name, name.data, (gssize)name.length), '/');
+        g_string_append_len(sink->name, envelope->program.data, (gssize)envelope->program.length);
         g_string_append_len(g_string_append_c(sink->name, '['), envelope->pid.data, (gssize)envelope->pid.length);
         name = text_of(g_string_append_c(sink->name, ']')->str);
     }

@@ -15,7 +15,7 @@ bool assignments_load(Format *format, GArray *assignments, const Yaml *map, GErr
 
 /* Adds a rule to the format. */
 bool rule_load(Format *format, const Yaml *node, GError **error);
-void rule_clear(void *rule);
+void rule_clear(void *data);
 
 /* Once all is loaded: checks that each template's names can have values, and that each rule's events have a kind. */
 bool rules_check(const Format *format, GError **error);

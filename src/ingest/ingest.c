@@ -100,7 +100,7 @@ static Log *read_plan(const Plan *plan, const Options *options, uint64_t bytes, 
                       GError **error)
 {
     SinkRules rules = {.untrusted = setup->submission,
-                       .one_host = plan_has_one_host(plan),
+                       .naming = plan_naming(plan),
                        .date_order = DAY_FIRST,
                        .watcher = setup->watcher};
     for (unsigned i = 0; i < options->locks->len; i++)

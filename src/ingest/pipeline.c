@@ -98,7 +98,7 @@ static void merge_ready(Pipeline *pipeline)
 /* Returns whether there is any point in reading on. */
 static bool submit(Pipeline *pipeline, Task *task, const Sink *sink, bool last)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->mutex);
     Batch *batch = sink->batch;
     time_parser_gather(sink->times, merge_dates(pipeline->merge));
     time_parser_gather(sink->common_times, merge_dates(pipeline->merge));
@@ -112,7 +112,7 @@ static bool submit(Pipeline *pipeline, Task *task, const Sink *sink, bool last)
 
 static Task *take_task(Pipeline *pipeline)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->mutex);
     while (!pipeline->error && pipeline->next >= pipeline->merged + TASKS_AHEAD * pipeline->threads)
         g_cond_wait(&pipeline->progress, &pipeline->mutex);
     if (pipeline->error || pipeline->next == pipeline->tasks->len)
@@ -122,7 +122,7 @@ static Task *take_task(Pipeline *pipeline)
 
 static Batch *take_batch(Pipeline *pipeline)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->mutex);
     Batch *batch = g_queue_pop_head(&pipeline->spare_batches);
     return batch ? batch : batch_new();
 }

@@ -81,6 +81,28 @@ static void note_host(FilePlan *file, const Sample *head)
     }
 }
 
+/* Whether a pid speaks again after a later one of its host and program has. A restart does not do that. */
+static bool pids_interleave(const Sample *head)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) newest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < head->count; i++) {
+        const Envelope *envelope = head->lines[i].envelope;
+        if (!envelope || !envelope->pid.length)
+            continue;
+        g_autofree char *program =
+            g_strdup_printf("%.*s %.*s", TEXT_ARGS(envelope->host), TEXT_ARGS(envelope->program));
+        g_autofree char *process = g_strdup_printf("%s %.*s", program, TEXT_ARGS(envelope->pid));
+        if (!g_hash_table_contains(seen, process)) {
+            g_hash_table_insert(newest, g_steal_pointer(&program), process);
+            g_hash_table_add(seen, g_steal_pointer(&process));
+        } else if (!g_str_equal(g_hash_table_lookup(newest, program), process)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A program's own lines may look like a wrapper, and a format may be written for the wrapped lines. So the wrapper
  * stays on if the reader does better that way. */
 static const Sample *weigh_wrapper(Source *source, const Reader *reader, const Sample *raw, const Sample *unwrapped)
@@ -105,6 +127,7 @@ static void detect_within(FilePlan *file, Source *source, const Reader *const *c
         return;
     const Sample *head = unwrapped ? unwrapped : raw;
     note_host(file, head);
+    file->pids_interleave = unwrapped && pids_interleave(unwrapped);
     const Reader *reader = candidates && !candidates[1] ? candidates[0] : first_to_detect(candidates, head);
     if (!reader && unwrapped)
         reader = first_to_detect(candidates, raw);
@@ -193,14 +216,14 @@ bool plan_is_complete(const Plan *plan)
     return true;
 }
 
-bool plan_has_one_host(const Plan *plan)
+Naming plan_naming(const Plan *plan)
 {
     const char *first = NULL;
-    for (unsigned i = 0; i < plan->inputs->sources->len; i++) {
-        const char *host = plan->files[i].host;
-        first = first ? first : host;
-        if (host && (!*host || !g_str_equal(host, first)))
-            return false;
+    bool several_hosts = false, pids_interleave = false;
+    for (const FilePlan *file = plan->files; file < plan->files + plan->inputs->sources->len; file++) {
+        first = first ? first : file->host;
+        several_hosts = several_hosts || (file->host && (!*file->host || !g_str_equal(file->host, first)));
+        pids_interleave = pids_interleave || file->pids_interleave;
     }
-    return true;
+    return !several_hosts ? NAMING_PID : pids_interleave ? NAMING_HOST_AND_PID : NAMING_HOST;
 }

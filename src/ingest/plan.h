@@ -1,7 +1,7 @@
 /* Decides from each file's first lines how it is to be read. */
 #pragma once
 
-#include "ingest/reader.h"
+#include "ingest/sink.h"
 #include "input/inputs.h"
 
 typedef struct FilePlan {
@@ -9,6 +9,7 @@ typedef struct FilePlan {
     void *survey;
     bool ignored;
     char *host; /* the only one that its wrapper names, "" if there are several, or NULL */
+    bool pids_interleave;
     GError *error;
 } FilePlan;
 
@@ -31,5 +32,4 @@ bool plan_assign(Plan *plan, const Reader *reader, GError **error);
 const Reader *plan_main_reader(const Plan *plan);
 /* Whether every file has a reader. */
 bool plan_is_complete(const Plan *plan);
-/* Whether all wrappers that name hosts name the same. */
-bool plan_has_one_host(const Plan *plan);
+Naming plan_naming(const Plan *plan);

@@ -51,11 +51,18 @@ Batch *batch_new(void);
 void batch_free(Batch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 
+/* What tells processes apart, of all that a wrapper says. */
+typedef enum Naming {
+    NAMING_HOST,
+    NAMING_PID,          /* there is only one host */
+    NAMING_HOST_AND_PID, /* some host runs a program twice at once */
+} Naming;
+
 /* What is the same for every thread. */
 typedef struct SinkRules {
-    Names locks;    /* keep only these, unless it is empty */
-    bool zoned;     /* local times are not all UTC */
-    bool one_host;  /* wrappers name a single host, so processes go by program and pid */
+    Names locks; /* keep only these, unless it is empty */
+    bool zoned;  /* local times are not all UTC */
+    Naming naming;
     bool untrusted; /* the lines may assume no option */
     DateOrder date_order;
     const Watcher *watcher;

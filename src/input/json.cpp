@@ -54,6 +54,7 @@ bool visit_array(ondemand::document &document, JsonMemberFunction *member, void 
     for (auto result : array) {
         ondemand::value value;
         std::string_view text;
+        // NOLINTNEXTLINE(performance-move-const-arg): get() is only for rvalues
         if (std::move(result).get(value) || !text_of(value, text))
             return false;
         member(data, "", 0, text.data(), text.size());

@@ -26,9 +26,9 @@ void lines_clear(Lines *lines)
 static bool fill(Lines *lines, const Source *source, size_t *filled, uint64_t length, GError **error)
 {
     length = MIN(length, source->size - lines->offset);
-    if (length > lines->capacity) {
-        lines->capacity = length;
-        lines->buffer = g_realloc(lines->buffer, length);
+    if (!lines->buffer || length > lines->capacity) {
+        lines->capacity = MAX(length, USUAL_LINE_BYTES);
+        lines->buffer = g_realloc(lines->buffer, lines->capacity);
     }
     size_t start = *filled;
     *filled = length;

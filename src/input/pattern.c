@@ -153,7 +153,7 @@ G_GNUC_NO_INLINE static int run_to_the_limits(const Program *program, Text subje
 
 Found pattern_find(const Pattern *pattern, Text subject, size_t from, bool ascii, Match *match)
 {
-    const Program *program = g_atomic_pointer_get(&pattern->programs[ascii]);
+    const Program *program = g_atomic_pointer_get((Program **)&pattern->programs[ascii]);
     if (G_UNLIKELY(!program || !match->data))
         program = prepare(pattern, ascii, match);
     subject = text_cut(subject, LIMIT_PATTERN_BYTES);

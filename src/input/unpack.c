@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
+#include <locale.h>
 #include <zlib.h>
 
 enum {
@@ -154,15 +155,14 @@ static bool tar_is_whole(Archive *archive, const Source *source, GError **error)
            damaged(source, NULL, error);
 }
 
-static char *member_name(const Source *source, Packing packing, struct archive_entry *entry)
+static char *member_name(const Source *source, Packing packing, struct archive_entry *entry, int number)
 {
     if (packing == PACKING_COMPRESSED)
         return g_strdup(source->name);
     const char *path = archive_entry_pathname(entry);
+
     if (!path)
-        path = archive_entry_pathname_utf8(entry);
-    if (!path)
-        return g_strdup_printf("%s/member-%d", source->name, (int)archive_entry_size(entry));
+        return g_strdup_printf("%s/member-%d", source->name, number);
     return g_strconcat(source->name, "/", g_str_has_prefix(path, "./") ? path + 2 : path, NULL);
 }
 
@@ -183,7 +183,7 @@ static bool read_archive(Spool *spool, const Source *source, Packing packing, GP
             return error_set(error, "%s: holds more than the limit of %d files", source->name, LIMIT_FILES);
         if (archive_entry_filetype(entry) != AE_IFREG)
             continue;
-        g_autofree char *name = member_name(source, packing, entry);
+        g_autofree char *name = member_name(source, packing, entry, archive_file_count(archive));
         Source *member = spool_begin(spool, name, error);
         if (!member)
             return false;
@@ -194,10 +194,22 @@ static bool read_archive(Spool *spool, const Source *source, Packing packing, GP
     return packing != PACKING_TAR || tar_is_whole(archive, source, error);
 }
 
+/* libarchive gives names in the encoding of the thread's locale, and drops those that it cannot hold. */
+static bool read_archive_in_utf8(Spool *spool, const Source *source, Packing packing, GPtrArray *members,
+                                 GError **error)
+{
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
+    bool read = read_archive(spool, source, packing, members, error);
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
+    return read;
+}
+
 bool unpack(Spool *spool, const Source *source, Packing packing, GPtrArray *members, GError **error)
 {
     if (packing != PACKING_GZIP)
-        return read_archive(spool, source, packing, members, error);
+        return read_archive_in_utf8(spool, source, packing, members, error);
     Source *content = spool_begin(spool, source->name, error);
     if (content)
         g_ptr_array_add(members, content);

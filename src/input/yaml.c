@@ -150,7 +150,7 @@ static bool build(Builder *builder, Text text, GError **error)
 YamlDocument *yaml_parse(const char *file, Text text, GError **error)
 {
     if (text.length > LIMIT_YAML_BYTES) {
-        error_set(error, "%s: larger than the limit of %d MiB for a YAML file", file, (int)(LIMIT_YAML_BYTES / MIB));
+        error_set(error, "%s: larger than the limit of %d KiB for a YAML file", file, (int)(LIMIT_YAML_BYTES / KIB));
         return NULL;
     }
     g_autoptr(YamlDocument) document = g_new0(YamlDocument, 1);

@@ -54,7 +54,8 @@ SAVED = {
     "xz": lzma.compress(LOG), "bzip2": bz2.compress(LOG), "tar.gz": gzip.compress(tar({"./a.log": LOG})),
     "zip from a Mac": zipped({"x/a.log.gz": gzip.compress(LOG), "__MACOSX/x/._a.log": LOG, "x/.DS_Store": LOG}),
     "NULs first": bytes(10000) + LOG, "NULs first, compressed": lzma.compress(bytes(2048) + LOG),
-    "NULs within": LINES[0] + bytes(3000) + b"".join(LINES[1:]), "byte-order marks": b"\xef\xbb\xbf".join([b"", *LINES]),
+    "NULs within": LINES[0] + bytes(3000) + b"".join(LINES[1:]),
+    "byte-order marks": b"\xef\xbb\xbf".join([b"", *LINES]),
     "UTF-16": LOGFMT.replace("\n", "\r\n").encode("utf-16"), "UTF-16BE": ("\ufeff" + LOGFMT).encode("utf-16-be"),
     "UTF-16, cut": LOGFMT.encode("utf-16") + b"\x20", "stray bytes": LOG.replace(b" event", b" x=\xe9\xff event"),
     "colours": LOG.replace(b"process=", b"\x1b[1;32mprocess\x1b(B\x1b[m="),
@@ -72,6 +73,13 @@ def test_a_saved_log_reads_and_cites_the_same(locktrace, kind):
 def test_an_archive_on_standard_input(locktrace):
     done = locktrace("check", "-", "--output", "json", input=SAVED["tar.gz"], status=0)
     assert json.loads(done.stdout)["trace"]["events"] == 4
+
+
+@pytest.mark.parametrize("pack", [tar, zipped])
+@pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
+def test_members_keep_names_in_any_script(locktrace, pack, locale):
+    locktrace.write("logs", pack({"节点.log": b"event=enter\n", "узел.log": b"event=enter\n"}))
+    assert read(locktrace, "process", "logs", env={"LC_ALL": locale}) == ["узел", "节点"]
 
 
 def test_encoding(locktrace):
@@ -136,8 +144,8 @@ def test_what_is_no_log_is_passed_over_and_listed(locktrace):
 NANO = "2027-01-01T10:00:0{second}.000000000Z"
 WRAPPERS = {
     "Docker": ('{{"log":"\\u001b[1m{text}\\r\\n","stream":"stderr","time":"' + NANO + '"}}', ["a", "a"]),
-    "journalctl -o json": ('{{"__REALTIME_TIMESTAMP":"179879760{second}000000","_HOSTNAME":"{host}","MESSAGE":"{text}"}}',
-                           ["n1", "n2"]),
+    "journalctl": ('{{"__REALTIME_TIMESTAMP":"179879760{second}000000","_HOSTNAME":"{host}","MESSAGE":"{text}"}}',
+                   ["n1", "n2"]),
     "kubectl": ("[pod/{host}/app] " + NANO + " {text}", ["n1", "n2"]),
     "kubectl --timestamps": (NANO + " {text}", ["a", "a"]),
     "containerd": (NANO + " stdout F {text}", ["a", "a"]),
@@ -160,6 +168,15 @@ def test_a_wrapper_gives_its_host_and_time_to_lines_that_lack_them(locktrace, ki
     assert read_with(locktrace, columns, "rules: [{match: '^takes$', event: enter}]", wrapped("takes")) == expected
     locktrace.write("b.log", wrapped("time=10:00:09 process=P event=enter"))
     assert read(locktrace, columns, "b.log") == [["P", "01-01T10:00:09"]] * 2
+
+
+@pytest.mark.parametrize("senders, processes", [
+    ("a:1 b:1 a:2 b:1", ["a", "b", "a", "b"]),
+    ("a:1 b:1 a:2 a:1", ["a/app[1]", "b/app[1]", "a/app[2]", "a/app[1]"]),
+])
+def test_a_host_is_one_process_across_restarts_but_not_if_it_runs_two(locktrace, senders, processes):
+    log = "".join("Jan  1 10:00:00 {} app[{}]: takes\n".format(*sender.split(":")) for sender in senders.split())
+    assert read_with(locktrace, "process", WORDS, log) == processes
 
 
 def test_a_format_that_reads_the_wrapper_itself_still_sees_it(locktrace):

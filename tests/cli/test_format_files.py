@@ -137,7 +137,8 @@ def test_a_pattern_that_runs_away_is_stopped_and_named(locktrace):
 def test_format_test_shows_rules_events_and_shapes(locktrace):
     locktrace.write("f.yaml", "prefix: '^(?<time>\\S+) '\n" + WORDS)
     locktrace.write("A.log", "5 takes\n6 naps 10 s\n7 naps 200 s\nnever takes\n")
-    lines = [" ".join(line.split()) for line in locktrace("format", "test", "f.yaml", "A.log", status=0).stdout.split("\n")]
+    shown = locktrace("format", "test", "f.yaml", "A.log", status=0).stdout
+    lines = [" ".join(line.split()) for line in shown.splitlines()]
     for wanted in ("2 f.yaml:2 takes", "=> enter process=A time=1970-01-01T00:00:05Z", "0 f.yaml:2 drops",
                    "2 # naps # s", "A.log:2 6 naps 10 s", "1 the time 'never' is not a time"):
         assert wanted in lines

@@ -129,8 +129,9 @@ def test_chunks_and_threads_change_nothing(locktrace):
     lines = [f"time={i * 7 // 3600 % 24:02}:{i * 7 // 60 % 60:02}:{i * 7 % 60:02} process=P{i % 97} event=use "
              f"clock={'x' if i % 9000 == 1 else i}\n" for i in range(count)]
     locktrace.write("a", "".join(lines))
-    sql = ("SELECT count(*) AS n, sum(line = clock + 1 AND text LIKE '% clock=' || clock AND process = 'P' || (clock % 97) "
-           "AND time = (SELECT min(time) FROM events) + clock * 7000000000) AS right FROM events")
+    sql = ("SELECT count(*) AS n, sum(line = clock + 1 AND text LIKE '% clock=' || clock "
+           "AND process = 'P' || (clock % 97) AND time = (SELECT min(time) FROM events) + clock * 7000000000) AS right "
+           "FROM events")
     for jobs in (1, 5):
         assert locktrace.json("query", sql, "--jobs", jobs, "a") == [{"n": count - 7, "right": count - 7}]
         assert [line for _, line, _ in remarks(locktrace, "--jobs", jobs, "a")] == list(range(2, count, 9000))
