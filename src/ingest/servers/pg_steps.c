@@ -1,5 +1,8 @@
 #include "ingest/servers/pg_steps.h"
 
+/* How long after a grant the release that allowed it may still be printed, on a busy server. */
+#define LATE_LINE (100 * MILLISECOND)
+
 void steps_init(Steps *steps)
 {
     *steps = (Steps){.seats = g_array_new(false, false, sizeof(Seat))};
@@ -135,6 +138,8 @@ static void evict(const Replay *replay, Hold *hold, Moment by)
     } else if (is_glimpsed(replay, hold) || first->flags & STEP_TRANSACTIONAL ||
                replay->last_word[hold->seat->process]->at.time > by.time) {
         end_hold(replay, hold, EVENT_EXIT, hold->seen);
+    } else if (by.time != NO_VALUE && replay->journal->clock.time - by.time < LATE_LINE) {
+        end_hold(replay, hold, EVENT_EXIT, by); /* its release may be just past the end of the log */
     } else {
         end_hold(replay, hold, EVENT_LOSE, by); /* the session ended without a line */
     }

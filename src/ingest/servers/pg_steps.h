@@ -20,7 +20,7 @@ typedef enum StepKind {
 } StepKind;
 
 enum {
-    STEP_SHARED = 1,
+    STEP_SHARED = 1,    /* so that it can index what is kept by mode */
     STEP_STATED = 2,    /* a grant whose statement is logged, so that its release should be too */
     STEP_UNSURE = 4,    /* a try that no unlock bears out, or a request whose session logs nothing more */
     STEP_BACKDATED = 8, /* a grant that came as soon as the lock was free, at some time before this step's */

@@ -37,11 +37,12 @@ typedef struct Key {
 
 struct Keys {
     Journal *journal;
-    GArray *keys;       /* Key */
-    GHashTable *claims; /* by key and token */
-    PairMap seats;      /* (process, key) */
-    GArray *latest;     /* Claim *, by seat */
-    bool pooled;        /* threads have been seen to share connections */
+    GArray *keys;          /* Key */
+    GHashTable *claims;    /* by key and token */
+    PairMap seats;         /* (process, key) */
+    GArray *latest;        /* Claim *, by seat */
+    bool pooled;           /* threads have been seen to share connections */
+    uint32_t own_releases; /* by a DEL on the connection that took the key */
 };
 
 static inline Key *key_of(const Keys *keys, uint32_t key)

@@ -40,6 +40,16 @@ static void lapse(Keys *keys, Key *key, Moment by)
     vacate(key);
 }
 
+/* Another client removes the key. That line stays the end of the hold, as it is the cause of whatever follows. */
+static void take_away(Keys *keys, Key *key, Moment at)
+{
+    Claim *holder = key->holder;
+    key->released = true;
+    lapse(keys, key, at);
+    if (holder)
+        holder->ending = NONE;
+}
+
 /* The holder's SET had failed after all. */
 static void retract(Keys *keys, Key *key)
 {
@@ -89,15 +99,6 @@ static void enter(Keys *keys, Key *key, Claim *claim)
     key->deadline = claim->deadline;
 }
 
-/* Someone other than the replay's holder had the key from `since` on. */
-static void displace(Keys *keys, Key *key, Moment since)
-{
-    if (key->holder && !key->holder->proven && (!key->certain || is_present(key, since)))
-        retract(keys, key);
-    else
-        lapse(keys, key, since);
-}
-
 /* A lapsed holder comes back, so its section did not end at the deadline. */
 static void come_back(Keys *keys, Claim *claim, EventKind kind, Moment at)
 {
@@ -120,6 +121,19 @@ static void release(Keys *keys, Key *key, Claim *claim, Moment at)
     claim_free(keys, claim);
 }
 
+/* Someone other than the replay's holder had the key from `since` on. */
+static void displace(Keys *keys, Key *key, Moment since)
+{
+    if (key->holder) /* its end must sort before the other's entry, which is earlier in the journal */
+        since.time = MAX(since.time - MILLISECOND / 1000, entry_of(keys, key->holder->grant)->at.time);
+    if (key->holder && !key->holder->proven && (!key->certain || is_present(key, since)))
+        retract(keys, key);
+    else if (key->holder && !key->certain)
+        release(keys, key, key->holder, since);
+    else
+        lapse(keys, key, since);
+}
+
 /* SETNX sets no lease, so the EXPIRE after it is part of the grant. */
 static void set_deadline(Keys *keys, Key *key, int64_t deadline, Moment at)
 {
@@ -127,6 +141,7 @@ static void set_deadline(Keys *keys, Key *key, int64_t deadline, Moment at)
     if (holder && (key->deadline != NEVER || entry_of(keys, holder->grant)->kind != EVENT_ENTER)) {
         holder->grant = claim_add(keys, holder, EVENT_RENEW, at);
         holder->proven = true;
+        key->settled = holder->grant;
     }
     if (holder)
         entry_of(keys, holder->grant)->value = deadline == NEVER ? TIME_LIMIT : end_of(deadline);
@@ -193,6 +208,7 @@ static Claim *prove(Keys *keys, Key *key, const Access *access, Moment *at)
     Claim *claim = claim_find(keys, access);
     if (!claim || claim->state != CLAIM_HOLDING) {
         bool attempted = claim && claim->state == CLAIM_WAITING && claim->ending >= key->settled;
+        bool newcomer = !key->certain && !claim_of_connection(keys, access);
         if (!attempted) {
             claim = claim_for_attempt(keys, access, claim);
             fail_attempt(keys, claim, access, NEVER);
@@ -200,7 +216,7 @@ static Claim *prove(Keys *keys, Key *key, const Access *access, Moment *at)
         displace(keys, key, entry_of(keys, claim->ending)->at);
         enter(keys, key, claim);
         /* With no enter, the checks see a section that the log begins inside. */
-        if (!attempted && !key->certain)
+        if (!attempted && newcomer)
             entry_of(keys, claim->enter)->kind = ENTRY_VOID;
     }
     keys->pooled |= claim->process != process_of(keys, access);
@@ -251,28 +267,43 @@ void keys_refused(Keys *keys, const Access *access, EventKind intent)
     come_back(keys, claim, intent, access->at);
 }
 
+/* Whether a DEL is the release of its connection's lapsed claim, rather than of another thread's hold. */
+static bool is_late_release(const Keys *keys, const Key *key, const Claim *own)
+{
+    enum {
+        RELEASES_TO_RULE_OUT_A_POOL = 8
+    };
+    if (!own || own->state != CLAIM_LAPSED)
+        return false;
+    if (own->thief != NONE)
+        return !keys->pooled && keys->own_releases >= RELEASES_TO_RULE_OUT_A_POOL;
+    return !keys->pooled || !key->holder;
+}
+
 /* What the connection last did with the key tells whose release this is, unless threads share connections. */
 void keys_delete(Keys *keys, const Access *access)
 {
     Key *key = look_up(keys, access);
     Claim *holder = key->holder, *own = claim_of_connection(keys, access);
-    if (own && own->state == CLAIM_WAITING && !key->certain && own->ending >= key->settled) {
+    bool was_denied = own && own->state == CLAIM_WAITING;
+    if (was_denied && !key->certain && own->ending >= key->settled) {
         displace(keys, key, entry_of(keys, own->ending)->at);
         enter(keys, key, own);
         release(keys, key, own, access->at);
-    } else if (own && own->state == CLAIM_LAPSED && !(keys->pooled && (holder || own->thief != NONE))) {
+    } else if (is_late_release(keys, key, own)) {
         claim_confirm_theft(keys, own);
         come_back(keys, own, EVENT_EXIT, access->at);
-        lapse(keys, key, access->at);
+        take_away(keys, key, access->at);
     } else if (holder && holder != own && is_tentative(key, holder)) {
         retract(keys, key); /* the true holder came before the log */
-    } else if (holder && own && own->state == CLAIM_WAITING && !keys->pooled) {
+    } else if (holder && was_denied && key->certain && !keys->pooled) {
         /* A client that failed to get the lock frees it, or else this is a pool. The holder's own release will tell. */
         holder->ending = claim_add(keys, holder, EVENT_EXIT, access->at);
         holder->thief = own->process;
         holder->state = CLAIM_LAPSED;
     } else if (holder) {
         keys->pooled |= holder != own;
+        keys->own_releases += holder == own;
         release(keys, key, holder, access->at);
     }
     vacate(key);
@@ -303,10 +334,9 @@ void keys_expire(Keys *keys, const Access *access, int64_t deadline)
     set_deadline(keys, key, deadline, access->at);
 }
 
-void keys_flush(Keys *keys, uint32_t key, Moment at)
+void keys_break(Keys *keys, const Access *access)
 {
-    key_of(keys, key)->released = true;
-    lapse(keys, key_of(keys, key), at);
+    take_away(keys, look_up(keys, access), access->at);
 }
 
 int64_t keys_deadline(const Keys *keys, uint32_t key, Moment at)
@@ -318,6 +348,11 @@ bool keys_hold(const Keys *keys, const Access *access)
 {
     const Key *key = key_of(keys, access->key);
     return is_present(key, access->at) && key->holder && key->holder == claim_find(keys, access);
+}
+
+bool keys_may_hide_holder(const Keys *keys, uint32_t key)
+{
+    return !key_of(keys, key)->certain && !key_of(keys, key)->released;
 }
 
 bool keys_know(const Keys *keys, const Access *access)

@@ -36,7 +36,8 @@ void keys_try(Keys *keys, const Access *access, int64_t deadline);
 void keys_delete(Keys *keys, const Access *access);
 void keys_overwrite(Keys *keys, const Access *access, int64_t deadline);
 void keys_expire(Keys *keys, const Access *access, int64_t deadline);
-void keys_flush(Keys *keys, uint32_t key, Moment at);
+/* The key is removed whoever holds it. */
+void keys_break(Keys *keys, const Access *access);
 /* NO_VALUE if the key is absent. */
 int64_t keys_deadline(const Keys *keys, uint32_t key, Moment at);
 
@@ -50,5 +51,7 @@ void keys_refused(Keys *keys, const Access *access, EventKind intent);
 
 /* Whether the replay has the access's token in its key. */
 bool keys_hold(const Keys *keys, const Access *access);
+/* Whether someone from before the log may still hold the key. */
+bool keys_may_hide_holder(const Keys *keys, uint32_t key);
 /* Whether the access's token has been tried on its key, and has not been released. */
 bool keys_know(const Keys *keys, const Access *access);

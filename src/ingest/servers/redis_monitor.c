@@ -123,7 +123,7 @@ static void delete_key(Monitor *monitor, unsigned word)
     if (probe && !probe->answered)
         keys_released(monitor->keys, &probe->access);
     else if (!probe && !script->read_value && !script->read_mode && script->key_count > 1 && script_releases(script))
-        keys_flush(monitor->keys, access.key, access.at); /* Redisson's forceUnlock */
+        keys_break(monitor->keys, &access); /* Redisson's forceUnlock */
     else if (!probe)
         keys_delete(monitor->keys, &access);
     if (probe)

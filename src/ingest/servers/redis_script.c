@@ -82,18 +82,22 @@ Probe *script_probe(Script *script, const Access *access)
     return probe;
 }
 
-/* A short argument is taken for the token only if there is no long one, which may be that of a holder from before
- * the log. */
+/* A short argument is taken for the token only if there is no long one. */
 void script_probe_arguments(Script *script, const Keys *keys, Access access)
 {
-    bool distinctive = false;
-    for (unsigned i = script->key_count; i < script->words.count; i++)
-        distinctive |= is_distinctive(script->words.items[i]);
-    for (unsigned i = script->key_count; i < script->words.count; i++) {
-        access.token = script->words.items[i];
-        if (is_distinctive(access.token) == distinctive && keys_know(keys, &access)) {
+    const Text *arguments = script->words.items + script->key_count, *end = script->words.items + script->words.count;
+    const Text *distinctive = arguments;
+    while (distinctive < end && !is_distinctive(*distinctive))
+        distinctive++;
+    for (const Text *word = arguments; word < end; word++) {
+        access.token = *word;
+        if ((distinctive == end || is_distinctive(*word)) && keys_know(keys, &access)) {
             script_probe(script, &access);
             return;
         }
+    }
+    if (distinctive < end && keys_may_hide_holder(keys, access.key)) {
+        access.token = *distinctive;
+        script_probe(script, &access);
     }
 }

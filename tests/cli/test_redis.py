@@ -1,0 +1,185 @@
+"""What the redis-monitor reader makes of each client's commands."""
+import random
+
+import pytest
+from findings import codes_of
+
+A, B, C = "10.0.0.1:5001", "10.0.0.2:5002", "10.0.0.3:5003"
+TOKENS = {A: "a" * 16, B: "b" * 16, C: "c" * 16}
+OWNERS = {A: "aaaaaaaa-0000-0000-0000-000000000000:1", B: "bbbbbbbb-0000-0000-0000-000000000000:7"}
+
+
+def line(ms, client, *words):
+    micros = round(ms * 1000)
+    quoted = " ".join(f'"{word}"' for word in words)
+    return f"{1800000000 + micros // 10**6}.{micros % 10**6:06} [0 {client}] {quoted}\n"
+
+
+def script(ms, client, keys, arguments, *commands):
+    call = line(ms, client, "EVALSHA", "f" * 40, len(keys), *keys, *arguments)
+    return call + "".join(line(ms, "lua", *command.split()) for command in commands)
+
+
+def take(ms, client, token=None):
+    return line(ms, client, "SET", "job", token or TOKENS[client], "NX", "PX", 1000)
+
+
+def release(ms, client, accepted=True, via=None):
+    return script(ms, via or client, ["job"], [TOKENS[client]], "get job", *["del job"] * accepted)
+
+
+def extend(ms, client, accepted=True):
+    return script(ms, client, ["job"], [TOKENS[client], 1000], "get job", *["pexpire job 1000"] * accepted)
+
+
+def delete(ms, client):
+    return line(ms, client, "DEL", "job")
+
+
+def redisson_take(ms, client, granted=True):
+    owner = OWNERS[client]
+    outcome = [f"hincrby job {owner} 1", "pexpire job 1000"] if granted else [f"hexists job {owner}", "pttl job"]
+    return script(ms, C, ["job"], [1000, owner], "exists job", *outcome)
+
+
+def redisson_release(ms, client, *outcome):
+    owner = OWNERS[client]
+    outcome = [f"hincrby job {owner} -1", *outcome] if outcome else []
+    return script(ms, C, ["job", "redisson_lock__channel:{job}", "latch"], [0, 1000, owner, "PUBLISH", 9000],
+                  "get latch", f"hexists job {owner}", *outcome)
+
+
+def redisson_read(ms, client):
+    owner = OWNERS[client]
+    return script(ms, C, ["job", "timeout"], [1000, owner, owner + ":write"],
+                  "hget job mode", f"hincrby job {owner} 1", "pttl job", "pexpire job 1000")
+
+
+def redisson_unread(ms, client):
+    owner = OWNERS[client]
+    return script(ms, C, ["job", "redisson_rwlock:{job}"], [0, owner],
+                  "hget job mode", f"hexists job {owner}", f"hincrby job {owner} -1", "pexpire job 900")
+
+
+def redlock_take(ms, client):
+    token = TOKENS[client]
+    return script(ms, client, ["job"], [token, 1000], "exists job", f"set job {token} PX 1000")
+
+
+def redlock_extend(ms, client):
+    token = TOKENS[client]
+    return script(ms, client, ["job"], [token, 1000], "get job", f"set job {token} PX 1000")
+
+
+SETTLED = [take(0, C), release(1, C)]
+CASES = {
+    "a waiter polls": (
+        [take(0, A), take(10, B), take(20, B), release(30, A), take(40, B), release(50, B)], "A B", []),
+    "a paused holder comes back": (
+        [take(0, A), take(1100, B), release(1200, B), release(1300, A, False)], "A B", ["LE001", "ME002"]),
+    "an extension covers the pause": (
+        [take(0, A), extend(900, A), take(1100, B), release(1300, A)], "A", []),
+    "a late extension": (
+        [take(0, A), take(1100, B), extend(1200, A, False), release(1300, B)], "A B", ["LE001", "ME002"]),
+    "a key lives through its last millisecond": (
+        [*SETTLED, take(10.1, A), take(1010.9, B)], "C A", []),
+    "a dead holder": (
+        [*SETTLED, take(10, A), take(1011, B), release(1020, B)], "C A B", ["LE006"]),
+    "a key that is never released is a timer": (
+        [take(0, A), take(1100, B), take(2200, A)], "A B A", []),
+    "a release that the server accepted was in time": (
+        [*SETTLED, take(10, A), release(1012, A)], "C A", []),
+    "a late DEL frees the next hold": (
+        [*SETTLED, take(10, A), take(1100, B), delete(1200, A), take(1210, C), release(1220, B, False),
+         release(1230, C)], "C A B C", ["LE001", "LE002", "ME002"]),
+    "a DEL after a failed attempt": (
+        [*SETTLED, take(10, A), take(20, B), delete(21, B), release(30, A, False)], "C A", ["LE004"]),
+    "a pool releases on another connection": (
+        [*SETTLED, take(10, A), release(20, A, via=B), take(30, A), take(35, B), delete(40, B), take(50, C),
+         delete(60, A)], "C A A C", []),
+    "the log begins under an unseen holder": (
+        [take(0, A), take(10, B), release(20, C), take(30, B), release(40, B), take(2000, A), release(2010, A)],
+        "B A", []),
+    "an unseen holder's key expires": (
+        [take(0, A), take(500, B), release(600, B)], "B", []),
+    "an unseen holder extends": (
+        [take(0, A), extend(500, C), take(1200, B), release(1300, C), take(1400, B), release(1500, B)], "B", []),
+    "SETNX then EXPIRE": (
+        [line(0, A, "setnx", "job", 1), line(1, A, "expire", "job", 1), line(500, B, "setnx", "job", 1),
+         line(1100, B, "setnx", "job", 1), line(1101, B, "expire", "job", 1), delete(1200, B), delete(1300, A)],
+        "A B", ["LE001", "ME002"]),
+    "a Redlock client that failed releases anyway": (
+        [*SETTLED, take(10, A), take(20, B), release(21, B, False), release(30, A)], "C A", []),
+    "node-redlock": (
+        [redlock_take(0, A), redlock_extend(900, A), release(1500, A), redlock_take(1600, B), release(1700, B)],
+        "A B", []),
+    "a delete with a condition": (
+        [take(0, A), take(1100, B), line(1200, A, "DELEX", "job", "IFEQ", TOKENS[A]),
+         line(1300, B, "DELIFEQ", "job", TOKENS[B])], "A B", ["LE001", "ME002"]),
+    "Redisson re-enters": (
+        [redisson_take(0, A), redisson_take(10, B, False), redisson_take(20, A),
+         redisson_release(900, A, "pexpire job 1000"), redisson_release(1500, A, "del job"), redisson_take(1510, B),
+         redisson_release(1520, B, "del job")], "A B", []),
+    "Redisson outlasts its lease": (
+        [redisson_take(0, A), redisson_take(1100, B), redisson_release(1200, A),
+         redisson_release(1300, B, "del job")], "A B", ["LE001", "ME002"]),
+    "Redisson's readers share": (
+        [redisson_read(0, A), redisson_read(10, B), redisson_unread(20, A), redisson_unread(30, B)], "A B", []),
+}
+
+
+def read(locktrace, lines):
+    """The holders in order, by their letters, and the codes of the findings that are more than notes."""
+    name = locktrace.write("monitor.log", "OK\n" + "".join(lines))
+    letters = {A: "A", B: "B", C: "C", OWNERS[A]: "A", OWNERS[B]: "B"}
+    holders = locktrace.json("query", "select process from events where event = 'enter' order by seq", name)
+    return " ".join(letters[row["process"]] for row in holders), codes_of(locktrace.json("check", name))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_holders_and_findings(locktrace, name):
+    lines, holders, codes = CASES[name]
+    assert read(locktrace, lines) == (holders, codes)
+
+
+def test_each_database_has_its_own_keys(locktrace):
+    lines = [take(0, A), take(10, B).replace("[0 ", "[3 "), release(20, A), release(30, B).replace("[0 ", "[3 ")]
+    assert read(locktrace, lines) == ("A B", [])
+
+
+def test_clients_of_a_unix_socket_go_by_their_tokens(locktrace):
+    text = "".join(CASES["a paused holder comes back"][0]).replace(A, "unix:/run/r").replace(B, "unix:/run/r")
+    assert codes_of(locktrace.json("check", locktrace.write("monitor.log", text))) == ["LE001", "ME002"]
+
+
+def test_servers_that_split_a_redlock_vote_are_checked_apart(locktrace):
+    locktrace.write("east.log", take(0, A) + release(50, A))
+    locktrace.write("west.log", take(1, B) + release(40, B))
+    locktrace("check", "east.log", "west.log", status=0)
+
+
+def healthy_run(generator):
+    """Clients that poll, give up, extend and release in time, with tokens or without, on connections that they may
+    share."""
+    plain, pooled = generator.random() < 0.5, generator.random() < 0.5
+    lines, holder, since = [], None, 0
+    for ms in range(0, 6000, 20):
+        client = holder if holder and ms - since > 500 else generator.choice([A, B, C])
+        via = generator.choice([A, B, C]) if pooled else client
+        if client != holder:
+            lines.append(take(ms, via, TOKENS[client]))
+            holder, since = (holder, since) if holder else (client, ms)
+        elif generator.random() < 0.3:
+            lines.append(line(ms, via, "PEXPIRE", "job", 1000) if plain else extend(ms, client).replace(client, via))
+            since = ms
+        else:
+            lines.append(delete(ms, via) if plain else release(ms, client, via=via))
+            holder = None
+    return "".join(lines).splitlines(keepends=True)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_stretch_of_a_healthy_log_passes(locktrace, seed):
+    generator = random.Random(seed)
+    lines = healthy_run(generator)
+    assert read(locktrace, lines[generator.randrange(100):-generator.randrange(1, 100)])[1] == []
