@@ -16,12 +16,13 @@ static void fill_totals(json_object *object, Totals totals)
     json_set_number(object, "messages", (int64_t)totals.messages);
 }
 
-static void fill_check(json_object *object, const CheckResult *result)
+static void fill_check(json_object *object, const RunAnalysis *run, const CheckResult *result)
 {
     json_set(object, "name", json_shown(result->name));
     json_set_text(object, "verdict", verdict_names[result->verdict]);
     json_set(object, "summary", json_shown(result->summary));
     json_set_number(object, "count", (int64_t)result->count);
+    json_set(object, "missed", json_object_new_boolean(result_is_missed(run, result)));
 }
 
 static int64_t index_of_finding(const Excerpt *excerpt, const Finding *finding)
@@ -42,11 +43,7 @@ static void fill_finding(json_object *object, const Excerpt *excerpt, ShownFindi
     json_set(object, "causes", json_shown(finding->code->causes));
     json_set(object, "fix", json_shown(finding->code->fix));
     json_set_number(object, "at", excerpt_index(excerpt, finding_place(finding)));
-    json_set_number(
-        object, "cause",
-        index_of_finding(excerpt, finding->severity == SEVERITY_ERROR && finding != excerpt->analysis->first_wrong_step
-                                      ? excerpt->analysis->first_wrong_step
-                                      : NULL));
+    json_set_number(object, "cause", index_of_finding(excerpt, finding_cause(excerpt->analysis, finding)));
 
     json_object *detail = json_set(object, "detail", json_object_new_array());
     g_auto(GStrv) paragraphs = g_strsplit(finding->detail ? finding->detail : "", "\n", MOST_PARAGRAPHS);
@@ -89,7 +86,7 @@ json_object *json_of_summary(const Excerpt *excerpt)
 
     json_object *checks = json_set(summary, "checks", json_object_new_array());
     for (unsigned i = 0; i < analysis->results->len; i++)
-        fill_check(json_append_object(checks), analysis->results->pdata[i]);
+        fill_check(json_append_object(checks), analysis, analysis->results->pdata[i]);
     json_object *findings = json_set(summary, "findings", json_object_new_array());
     for (unsigned i = 0; i < excerpt->findings->len; i++)
         fill_finding(json_append_object(findings), excerpt, g_array_index(excerpt->findings, ShownFinding, i));

@@ -4,7 +4,7 @@ import { counted, numberText } from "./format.js";
 
 /** @param {import("./scene.js").Scene} scene */
 function axisCaption({ run, focus, onClock }) {
-    if (focus?.race && focus.rivals) {
+    if (focus?.hidden && focus.rivals) {
         const names = focus.rivals.map((bar) => run.processOf(bar.from)).join(" and ");
         return onClock
             ? "The run as the clocks saw it. Logical time shows a schedule in which the two sections meet."

@@ -14,7 +14,7 @@
  * @property {string} verdict
  * @property {string | null} algorithm
  * @property {Record<"events" | "processes" | "locks" | "sections" | "messages", number>} totals
- * @property {{name: string, verdict: string, summary: string, count: number}[]} checks
+ * @property {{name: string, verdict: string, summary: string, count: number, missed: boolean}[]} checks
  * @property {Finding[]} findings the gravest first
  * @property {{from: number, to: number, entries: number[]}} overview equal slices of time, or else of positions
  * @property {Stats} stats

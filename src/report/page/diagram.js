@@ -1,7 +1,6 @@
 // The diagram's canvas. Its lanes scroll natively: the canvas sticks to the top of a box as tall as all of them.
 import { part, typedPart } from "./dom.js";
 import { drawDiagram } from "./draw.js";
-import { eventsInView } from "./draw_events.js";
 import { AXIS_HEIGHT, FOOT_HEIGHT, Frame } from "./frame.js";
 import { drawOverview } from "./overview.js";
 import { Pen } from "./pen.js";
@@ -65,7 +64,7 @@ export class Diagram {
         const notices = [drawDiagram(this.frame, selection, matches)];
         if (below) notices.push(`${this.frame.lanes.length} of ${scene.lanes.length} lanes are in view.`);
         part("notice").textContent = notices.join(" ").trim();
-        drawOverview(this.state, width, scale);
+        drawOverview(this.state, this.frame, scale);
     }
 
     /** @param {number} event */
@@ -86,7 +85,7 @@ export class Diagram {
         const { frame } = this;
         if (!frame || x < frame.left || y < AXIS_HEIGHT) return -1;
         let nearest = { event: -1, distance: PICK_RADIUS };
-        for (const event of eventsInView(frame)) {
+        for (const event of frame.events()) {
             const point = frame.pointOf(event);
             const distance = Math.hypot(point.x - x, point.y - y);
             if (distance < nearest.distance) nearest = { event, distance };
@@ -95,6 +94,6 @@ export class Diagram {
         const place = frame.placeAt(x);
         const isThere = (/** @type {import("./scene.js").Box} */ box) =>
             box.from <= place && place <= box.to && Math.abs(frame.y(box.lane) - 6 - y) < 12;
-        return frame.scene.boxes.findLast(isThere)?.bar.from ?? -1;
+        return frame.boxes().findLast(isThere)?.bar.from ?? -1;
     }
 }

@@ -1,6 +1,6 @@
 // The whole diagram, back to front. Labels come last, the most telling first, since each keeps later ones away.
 import { drawBars, labelBars } from "./draw_bars.js";
-import { drawCone, drawEvents, drawMatches, drawSelection, eventsInView, labelEvents } from "./draw_events.js";
+import { drawCone, drawEvents, drawMatches, drawSelection, labelEvents } from "./draw_events.js";
 import { drawMeeting, labelFinding } from "./draw_finding.js";
 import { drawGaps, drawGrid, drawNames } from "./draw_grid.js";
 import { chooseArrows, drawArrows, labelArrows } from "./draw_messages.js";
@@ -15,7 +15,7 @@ export function drawDiagram(frame, selection, matches) {
     const { pen, plot, width, height } = frame;
     const chosen = selection?.chosen ? selection : null;
     const selected = chosen?.event ?? -1;
-    const events = eventsInView(frame);
+    const events = frame.events();
     const { arrows, notice } = chooseArrows(frame, events, selected);
     drawGrid(frame);
     drawNames(frame, chosen?.states() ?? new Map());
@@ -29,8 +29,8 @@ export function drawDiagram(frame, selection, matches) {
         drawEvents(frame, events, chosen?.cone ?? null);
         drawGaps(frame);
         drawMatches(frame, matches);
-        labelFinding(frame);
         drawSelection(frame, selected);
+        labelFinding(frame);
         labelBars(frame, boxes);
         labelEvents(frame, events);
         labelArrows(frame, arrows);

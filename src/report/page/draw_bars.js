@@ -41,8 +41,16 @@ export function rectOf(frame, box) {
  * @returns {import("./pen.js").Colour}
  */
 function colourOf(frame, { bar }) {
-    const { focus } = frame.scene;
-    return focus?.bars.has(bar) && focus.finding.severity !== "note" ? "fail" : bar.kind === "wait" ? "wait" : "hold";
+    return frame.scene.focus?.bars.has(bar) ? "fail" : bar.kind === "wait" ? "wait" : "hold";
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Box} box
+ */
+function fillOf(frame, box) {
+    const colour = colourOf(frame, box);
+    return box.bar.kind !== "wait" ? colour : colour === "fail" ? "fail-fill" : "wait-fill";
 }
 
 /**
@@ -54,7 +62,7 @@ function drawBar(frame, box) {
     const rect = rectOf(frame, box);
     const colour = colourOf(frame, box);
     if (box.bar.kind === "wait") {
-        pen.fill(rect, colour === "fail" ? "fail-fill" : "wait-fill");
+        pen.fill(rect, fillOf(frame, box));
         if (rect.width > 3) pen.outline(rect, colour, colour === "fail" ? 2 : 1);
         return;
     }
@@ -115,11 +123,13 @@ function drawMerged(frame, boxes) {
  * @param {Frame} frame
  */
 export function drawBars(frame) {
-    const { boxes, focus, onClock } = frame.scene;
-    let drawn = boxes.filter((box) => frame.shows(box.lane, box.from, box.to));
+    const { focus, onClock } = frame.scene;
+    let drawn = frame.boxes();
     if (drawn.length > MOST_BARS) {
         drawMerged(frame, drawn);
-        drawn = drawn.filter((box) => focus?.bars.has(box.bar) || focus?.cited.includes(box.bar.from));
+        drawn = (focus?.cited ?? [])
+            .flatMap((event) => frame.scene.boxesFrom(event))
+            .filter((box) => drawn.includes(box));
     }
     for (const box of drawn) drawBar(frame, box);
     for (const box of drawn) if (onClock && box.bar.grants.length) drawLease(frame, box);
@@ -134,8 +144,7 @@ export function drawBars(frame) {
 function wordingsOf({ run, scene }, bar) {
     const verb = { wait: "waits", hold: "holds", shared: "shares" }[bar.kind];
     const lock = run.lockOf(bar.from) || "the lock";
-    const several = run.timeline.locks.length > 1;
-    const brief = scene.byLock ? run.processOf(bar.from) : several ? lock : verb;
+    const brief = scene.byLock ? run.processOf(bar.from) : scene.severalLocks ? lock : verb;
     const full = scene.byLock ? `${brief} ${verb}` : `${verb} ${bar.kind === "wait" ? "for " : ""}${lock}`;
     if (bar.to < 0 && bar.kind === "wait") return [`${full}, still unserved when the log ends`, "unserved", brief];
     const length = run.timed && bar.sure > bar.from ? durationText(run.times[bar.sure] - run.times[bar.from]) : "";
@@ -168,10 +177,11 @@ export function labelBars(frame, boxes) {
         const left = Math.max(rect.left, frame.left) + 5;
         const room = Math.min(rect.left + rect.width, frame.width) - left - 3;
         if (rect.height < 11 || room < 14) continue;
-        const faulty = colourOf(frame, box) === "fail";
+        const colour = colourOf(frame, box);
+        const halo = box.bar.kind === "shared" ? "card" : fillOf(frame, box);
         /** @type {import("./pen.js").Type} */
-        const type = { size: 11, bold: faulty, colour: box.bar.kind === "hold" ? "on-solid" : "ink" };
+        const type = { size: 11, bold: colour === "fail", halo, colour: box.bar.kind === "hold" ? "on-solid" : "ink" };
         const text = wordingsOf(frame, box.bar).find((wording) => pen.measure(wording, type) <= room);
-        if (text) pen.label(text, left, rect.top + rect.height / 2, { ...type, halo: box.bar.kind === "shared" });
+        if (text) pen.label(text, left, rect.top + rect.height / 2, type);
     }
 }

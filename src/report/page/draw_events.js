@@ -11,12 +11,6 @@ const MOST_EVENT_LABELS = 150;
 const NAMED_KINDS = ["abort", "renew", "use", "lose", "defer", "start", "stop", "crash"];
 const CROSSED_KINDS = ["abort", "lose", "crash"];
 
-/** @param {Frame} frame */
-export function eventsInView(frame) {
-    const { shown, laneOf, place } = frame.scene;
-    return shown.filter((event) => frame.shows(laneOf[event], place[event]));
-}
-
 /**
  * @param {Frame} frame
  * @param {number[]} events
@@ -94,8 +88,6 @@ export function drawSelection(frame, event) {
     pen.line([x, plot.top, x, frame.height], "ink", 1, [2, 3]);
     pen.stroke((path) => circle(path, x, y, 7), "card", 5);
     pen.stroke((path) => circle(path, x, y, 7), "ink", 2);
-    pen.label("← before", x - 6, plot.top + 9, { size: 11, align: "right" });
-    pen.label("after →", x + 6, plot.top + 9, { size: 11 });
 }
 
 /**

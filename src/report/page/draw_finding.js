@@ -13,14 +13,16 @@ const BADGE = 9;
  */
 function meetingOf(frame) {
     const { scene } = frame;
-    const [a, b] = scene.boxes.filter((box) => scene.focus?.rivals?.includes(box.bar));
+    const [a, b] = (scene.focus?.rivals ?? []).flatMap((bar) =>
+        scene.boxesFrom(bar.from).filter((box) => box.bar === bar),
+    );
     if (!b) return null;
     const [start, end] = [Math.max(a.from, b.from), Math.min(a.sure, b.sure)];
     const overlaps = end > start;
-    if (!overlaps && !(scene.onClock && scene.focus?.race)) return null;
+    if (!overlaps && !(scene.onClock && scene.focus?.hidden)) return null;
     const [upper, lower] = [rectOf(frame, a), rectOf(frame, b)].sort((one, other) => one.top - other.top);
     const strip = { top: upper.top - 4, height: lower.top + lower.height - upper.top + 8 };
-    let text = scene.focus?.race ? "could be inside together" : "both inside";
+    let text = scene.focus?.hidden ? "could be inside together" : "both inside";
     if (scene.onClock) text = `${overlaps ? "both inside for" : "missed by"} ${durationText(Math.abs(end - start))}`;
     return { rect: frame.across(strip, Math.min(start, end), Math.max(start, end)), overlaps, text };
 }
@@ -30,7 +32,7 @@ function meetingOf(frame) {
  * @param {Frame} frame
  */
 export function drawMeeting(frame) {
-    const meeting = frame.scene.focus?.rivals && meetingOf(frame);
+    const meeting = meetingOf(frame);
     if (!meeting) return;
     if (meeting.overlaps) frame.pen.fill(meeting.rect, "fail-fill");
     frame.pen.outline(meeting.rect, "fail", 1.5, [5, 3]);
@@ -38,7 +40,7 @@ export function drawMeeting(frame) {
 
 /** @param {Frame} frame */
 function labelMeeting(frame) {
-    const meeting = frame.scene.focus?.rivals && meetingOf(frame);
+    const meeting = meetingOf(frame);
     if (!meeting) return;
     const { rect, text } = meeting;
     const [left, right] = [Math.max(rect.left, frame.left), Math.min(rect.left + rect.width, frame.width)];
@@ -46,7 +48,10 @@ function labelMeeting(frame) {
     const type = { bold: true, size: 13, colour: "fail", align: "center" };
     const half = frame.pen.measure(text, type) / 2 + 6;
     const x = Math.min(Math.max((left + right) / 2, frame.left + half), frame.width - half);
-    if (right > left) frame.pen.label(text, x, Math.max(rect.top - 10, frame.plot.top + 8), type);
+    // Above the holds is where a lease is labelled.
+    const leased = frame.scene.onClock && frame.scene.focus?.rivals?.some((bar) => bar.grants.length);
+    const y = leased ? rect.top + rect.height - 40 : Math.max(rect.top - 10, frame.plot.top + 8);
+    if (right > left) frame.pen.label(text, x, y, type);
 }
 
 /**
@@ -67,11 +72,10 @@ function drawBadge(frame, event, sign) {
     });
     const shifts = [0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6, -6].map((shift) => point.x + shift * (BADGE + 1));
     const x = shifts.find((shifted) => pen.isFree(squareAt(shifted))) ?? point.x;
-    const colour = frame.scene.focus?.finding.severity === "note" ? "ink" : "fail";
     pen.reserve(squareAt(x));
-    pen.line([point.x, point.y, x, y], colour, 1.5);
-    pen.shape((path) => circle(path, point.x, point.y, 3.5), colour);
-    pen.shape((path) => circle(path, x, y, BADGE), colour);
+    pen.line([point.x, point.y, x, y], "fail", 1.5);
+    pen.shape((path) => circle(path, point.x, point.y, 3.5), "fail");
+    pen.shape((path) => circle(path, x, y, BADGE), "fail");
     pen.text(sign, x, y + 0.5, { bold: true, size: 11, colour: "on-solid", align: "center" });
     return { x, y };
 }
@@ -82,9 +86,14 @@ export function labelFinding(frame) {
     if (!scene.focus) return;
     const { cited, wrongStep } = scene.focus;
     const captionOf = (/** @type {number} */ event) =>
-        run.timeline.locks.length > 1 || run.word("label", event) ? run.word("phrase", event) : run.kindOf(event);
-    const marks = cited.map((event, i) => ({ event, sign: String(i + 1), caption: captionOf(event) }));
-    marks.unshift({ event: wrongStep, sign: "!", caption: "first wrong step" });
+        scene.severalLocks || run.events.peer[event] >= 0 ? run.word("phrase", event) : run.kindOf(event);
+    const marks = cited.map((event, i) => ({
+        event,
+        sign: String(i + 1),
+        caption: event === wrongStep ? "first wrong step" : captionOf(event),
+    }));
+    for (const event of run.wrongSteps.filter((step) => !cited.includes(step)))
+        marks.push({ event, sign: "!", caption: event === wrongStep ? "first wrong step" : "wrong step" });
     const placed = marks
         .filter(({ event }) => frame.showsEvent(event))
         .map((mark) => ({ ...mark, ...drawBadge(frame, mark.event, mark.sign) }));

@@ -46,7 +46,7 @@ export function drawGrid(frame) {
     for (const { place, text } of ticksOf(frame)) {
         const x = Math.round(frame.x(place));
         const half = pen.measure(text, { size: 11 }) / 2;
-        pen.fill({ left: x, top: AXIS_HEIGHT - 5, width: 1, height }, "rule");
+        pen.fill({ left: x, top: AXIS_HEIGHT - 5, width: 1, height: height - AXIS_HEIGHT + 5 }, "rule");
         if (x - half > left && x + half < width) pen.text(text, x, 13, { size: 11, colour: "quiet", align: "center" });
     }
     pen.fill({ left: 0, top: AXIS_HEIGHT - 1, width, height: 1 }, "rule");

@@ -6,7 +6,8 @@ import { polyline } from "./pen.js";
 /** @typedef {{send: number, receive: number, points: number[], stub: boolean}} Arrow */
 
 const MOST_ARROWS = 300;
-const MOST_ARROW_LABELS = 120;
+/** Pixels of the picture's width for each labelled arrow. */
+const LABEL_ROOM = 20;
 const STUB = 20;
 
 /** @type {Map<string, {width: number, dashes: number[]}>} */
@@ -120,8 +121,18 @@ function drawArrow(pen, [x0, y0, x1, y1], colour, { width, dashes }) {
  * @param {Frame} frame
  * @param {Arrow} arrow
  */
-function isAtFault({ scene: { focus } }, { send }) {
-    return focus !== null && focus.finding.severity !== "note" && [focus.wrongStep, focus.finding.at].includes(send);
+function isAtFault({ run, scene: { focus } }, { send }) {
+    return run.wrongSteps.includes(send) || (focus?.finding.severity === "error" && focus.finding.at === send);
+}
+
+/**
+ * Whether the arrow runs outside the finding's processes, where the finding has several.
+ * @param {Frame} frame
+ * @param {Arrow} arrow
+ */
+function isAside({ run, scene: { focus } }, { send, receive }) {
+    if (!focus || focus.processes.size < 2 || run.timeline.processes.length < 4) return false;
+    return !focus.processes.has(run.events.process[send]) || !focus.processes.has(run.events.process[receive]);
 }
 
 /**
@@ -135,8 +146,10 @@ export function drawArrows(frame, arrows, selected) {
         const faulty = isAtFault(frame, arrow);
         const strong = faulty || arrow.send === selected || arrow.receive === selected;
         const colour = faulty ? "fail" : strong ? "ink" : "arrow";
+        frame.pen.context.globalAlpha = !strong && isAside(frame, arrow) ? 0.55 : 1;
         drawArrow(frame.pen, arrow.points, colour, { width: width + Number(strong), dashes });
     }
+    frame.pen.context.globalAlpha = 1;
 }
 
 /**
@@ -152,13 +165,20 @@ function labelOf({ run }, { send, receive, stub }) {
  * @param {Arrow[]} arrows
  */
 export function labelArrows(frame, arrows) {
+    for (const lane of frame.lanes)
+        frame.pen.reserve({ left: 0, top: lane.line + frame.shift - 12, width: frame.width, height: 15 });
     const faulty = arrows.filter((arrow) => isAtFault(frame, arrow));
-    const others = arrows.length > MOST_ARROW_LABELS ? [] : arrows.filter((arrow) => !faulty.includes(arrow));
-    for (const arrow of [...faulty, ...others]) {
+    const plain = arrows.filter((arrow) => !faulty.includes(arrow));
+    const others = [plain, plain.filter((arrow) => !isAside(frame, arrow))].find(
+        (some) => some.length <= frame.width / LABEL_ROOM,
+    );
+    for (const arrow of [...faulty, ...(others ?? [])]) {
         const [x0, y0, x1, y1] = arrow.points;
         const text = frame.pen.shortened(labelOf(frame, arrow), 120, { size: 11 });
         const bold = faulty.includes(arrow);
-        const shares = arrow.stub ? [frame.run.kindOf(arrow.send) === "send" ? 1.3 : -0.3] : [0.5, 0.3, 0.7, 0.2, 0.8];
+        const shares = arrow.stub
+            ? [frame.run.kindOf(arrow.send) === "send" ? 1.3 : -0.3]
+            : [0.45, 0.3, 0.6, 0.2, 0.7, 0.1];
         for (const share of text ? shares : []) {
             const [x, y] = [x0 + (x1 - x0) * share, y0 + (y1 - y0) * share];
             if (frame.pen.label(text, x, y, { size: 11, bold, colour: bold ? "fail" : "quiet", align: "center" }))

@@ -11,10 +11,11 @@ const ABOUT_TIME = /^(LE|ME00[2458]|SF00[45]|WF007)/;
  * @property {number[]} cited in the order of their numbers
  * @property {number} wrongStep the event of the first wrong step behind it, or -1
  * @property {Set<Bar>} bars the waits and holds at fault
- * @property {[Bar, Bar] | null} rivals two holds that should have excluded each other
+ * @property {[Bar, Bar] | null} rivals the first two holds that should have excluded each other
  * @property {boolean} race nothing orders the rivals
+ * @property {boolean} hidden it is a race that the clock does not show
  * @property {boolean} aboutTime
- * @property {Set<number>} processes
+ * @property {Set<number>} processes those cited or waited for, and the first wrong step's if it touches them
  */
 
 /**
@@ -39,17 +40,36 @@ export function focusOn(run, finding) {
     const wrongStep = finding.cause < 0 ? -1 : run.summary.findings[finding.cause].at;
     const bars = barsAtFault(run, finding, cited);
     /** @type {Focus["rivals"]} */
-    const rivals = finding.check === "mutual-exclusion" && bars.length === 2 ? [bars[0], bars[1]] : null;
-    const events = wrongStep < 0 ? cited : [...cited, wrongStep];
-    const peers = events.map((event) => run.events.peer[event]).filter((peer) => peer >= 0);
+    const rivals = finding.check === "mutual-exclusion" && bars.length > 1 ? [bars[0], bars[1]] : null;
+    const race = rivals !== null && finding.code === "ME001";
+    const partiesOf = (/** @type {number} */ event) =>
+        [run.events.process[event], run.events.peer[event]].filter((process) => process >= 0);
+    const blockers = bars
+        .filter((bar) => bar.kind === "wait")
+        .flatMap((wait) =>
+            run
+                .openAfter(wait.from)
+                .filter((bar) => bar.kind !== "wait")
+                .slice(0, 1),
+        );
+    const parties = [...cited, ...blockers.map((bar) => bar.from)].flatMap(partiesOf);
+    const culprits = partiesOf(wrongStep);
     return {
         finding,
         cited,
         wrongStep,
         bars: new Set(bars),
         rivals,
-        race: rivals !== null && finding.code === "ME001",
+        race,
+        hidden:
+            race &&
+            !(
+                run.timed &&
+                rivals.every((one) =>
+                    rivals.every((other) => one === other || run.times[one.from] < run.times[other.sure]),
+                )
+            ),
         aboutTime: ABOUT_TIME.test(finding.code),
-        processes: new Set([...events.map((event) => run.events.process[event]), ...peers]),
+        processes: new Set(culprits.some((process) => parties.includes(process)) ? [...parties, ...culprits] : parties),
     };
 }

@@ -6,6 +6,21 @@ export const FOOT_HEIGHT = 8;
 /** Shapes are cut this far outside the picture, since a canvas is slow and inexact with huge ones. */
 const OVERHANG = 40;
 
+/**
+ * By bisection, so the items that pass must all come first.
+ * @param {number[]} items
+ * @param {(item: number) => boolean} passes
+ */
+function countWhile(items, passes) {
+    let low = 0;
+    for (let high = items.length; low < high;) {
+        const middle = (low + high) >> 1;
+        if (passes(items[middle])) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
 export class Frame {
     /**
      * @param {import("./pen.js").Pen} pen
@@ -59,11 +74,33 @@ export class Frame {
 
     /**
      * @param {number} lane
-     * @param {number} from
+     * @param {number} place
      */
-    shows(lane, from, to = from) {
+    shows(lane, place) {
         const row = lane - this.firstLane;
-        return lane >= 0 && row >= 0 && row < this.lanes.length && to >= this.range.from && from <= this.range.to;
+        return lane >= 0 && row >= 0 && row < this.lanes.length && place >= this.range.from && place <= this.range.to;
+    }
+
+    /** The events in view. */
+    events() {
+        const { events, place } = this.scene;
+        const { from, to } = this.range;
+        const inLanes = events.slice(this.firstLane, this.firstLane + this.lanes.length).map((list) =>
+            list.slice(
+                countWhile(list, (event) => place[event] < from),
+                countWhile(list, (event) => place[event] <= to),
+            ),
+        );
+        return /** @type {number[]} */ ([]).concat(...inLanes);
+    }
+
+    /** The boxes in view. */
+    boxes() {
+        const { from, to } = this.range;
+        const inView = [];
+        for (const boxes of this.scene.boxes.slice(this.firstLane, this.firstLane + this.lanes.length))
+            for (const box of boxes) if (box.to >= from && box.from <= to) inView.push(box);
+        return inView;
     }
 
     /** @param {number} event */

@@ -57,19 +57,22 @@ export function limited(scene, { from, to }) {
  */
 function findingRange(scene, focus) {
     const { process } = scene.run.events;
-    const ends = [...focus.bars].map((bar) => bar.sure).filter((event) => event >= 0);
+    const ends = [...focus.bars].map((bar) => (bar.sure < 0 ? scene.run.count - 1 : bar.sure));
     const core = [...focus.cited, ...ends];
     const [first, last] = [Math.min(...core), Math.max(...core)];
     const theirs = scene.shown.filter((event) => focus.processes.has(process[event]));
     const before = theirs.filter((event) => event < first).slice(-SHORT_RUN / 2);
-    const after = theirs.filter((event) => event > last).slice(0, SHORT_RUN / 2);
+    const after = theirs.filter((event) => event > last).slice(0, 4);
     if (focus.wrongStep >= 0 && focus.wrongStep >= (before[0] ?? first)) core.push(focus.wrongStep);
 
-    // On the clock the neighbours may be far away, and would shrink the finding to nothing.
+    // The neighbours may be far away, and would shrink the finding to nothing.
     const inner = rangeAround(scene, core);
-    const outer = rangeAround(scene, [...core, ...before.slice(-12), ...after.slice(0, 8)]);
-    const reach = scene.onClock && inner.to > inner.from ? (inner.to - inner.from) / 2 : Infinity;
-    const range = { from: Math.max(outer.from, inner.from - reach), to: Math.min(outer.to, inner.to + reach) };
+    const outer = rangeAround(scene, [...core, ...before.slice(-12), ...after]);
+    const reach = scene.onClock ? (inner.to - inner.from) / 2 || Infinity : Math.max((inner.to - inner.from) / 2, 14);
+    const range = {
+        from: Math.max(outer.from, inner.from - reach),
+        to: Math.min(outer.to, inner.to + reach),
+    };
     return widened(scene, range, 2 * MARGIN);
 }
 

@@ -24,26 +24,27 @@ export function eventNearShare({ run, scene }, share) {
 }
 
 /** @param {import("./state.js").State} state */
-function sharesInView({ run, scene, range }) {
-    const first = scene.place.findIndex((place) => place >= range.from);
-    const last = scene.place.findLastIndex((place) => place <= range.to);
-    return [first < 0 ? 1 : shareOfRun(run, first), last < 0 ? 0 : shareOfRun(run, last)].sort((a, b) => a - b);
+function sharesInView({ run, scene: { place }, range }) {
+    let [first, last] = [0, run.count - 1];
+    while (first < last && place[first] < range.from) first++;
+    while (last > first && place[last] > range.to) last--;
+    return [shareOfRun(run, first), shareOfRun(run, last)].sort((a, b) => a - b);
 }
 
 /**
  * @param {import("./state.js").State} state
- * @param {number} width
+ * @param {import("./frame.js").Frame} frame the diagram's
  * @param {number} scale
  */
-export function drawOverview(state, width, scale) {
+export function drawOverview(state, { left, width }, scale) {
     const canvas = typedPart("overview", HTMLCanvasElement);
     if (canvas.hidden) return;
     const { run } = state;
     const pen = new Pen(canvas, width, OVERVIEW_HEIGHT, scale);
     const between = (/** @type {number} */ from, /** @type {number} */ to) => ({
-        left: 3 + from * (width - 6),
+        left: left + from * (width - left - 4),
         top: 2,
-        width: Math.max((to - from) * (width - 6), 2),
+        width: Math.max((to - from) * (width - left - 4), 2),
         height: OVERVIEW_HEIGHT - 4,
     });
     if (!run.whole) pen.hatch(between(0, 1), "rule");
@@ -54,7 +55,7 @@ export function drawOverview(state, width, scale) {
     const busiest = Math.max(...entries, 1);
     entries.forEach((count, slice) => {
         const height = (count / busiest) * (OVERVIEW_HEIGHT - 20);
-        const rect = between(slice / entries.length, (slice + 0.8) / entries.length);
+        const rect = between(slice / entries.length, (slice + 1) / entries.length);
         pen.fill({ ...rect, top: OVERVIEW_HEIGHT - 2 - height, height }, "arrow");
     });
     const [from, to] = sharesInView(state);
@@ -64,11 +65,6 @@ export function drawOverview(state, width, scale) {
         const x = between(shareOfRun(run, at), 0).left;
         pen.shape((path) => polyline(path, [x - 5, 3, x + 5, 3, x, 13]), "fail");
     }
-    const title = "Entries over the whole run";
-    pen.text(title, from < 0.3 ? width - 10 : 10, 10, {
-        size: 11,
-        colour: "quiet",
-        halo: true,
-        align: from < 0.3 ? "right" : "left",
-    });
+    pen.text("Entries,", 12, 15, { size: 11, colour: "quiet" });
+    pen.text("whole run", 12, 29, { size: 11, colour: "quiet" });
 }

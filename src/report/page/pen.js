@@ -20,7 +20,7 @@ const COLOURS = /** @type {const} */ ([
 
 /** @typedef {(typeof COLOURS)[number]} Colour */
 /** @typedef {{left: number, top: number, width: number, height: number}} Rect */
-/** @typedef {{colour?: Colour, bold?: boolean, size?: number, align?: CanvasTextAlign, halo?: boolean}} Type */
+/** @typedef {{colour?: Colour, bold?: boolean, size?: number, align?: CanvasTextAlign, halo?: Colour}} Type */
 
 export class Pen {
     /** @type {Rect[]} */
@@ -158,8 +158,8 @@ export class Pen {
         this.measure("", type);
         context.textAlign = type.align ?? "left";
         if (type.halo) {
-            context.strokeStyle = this.colours.card;
-            context.lineWidth = 4;
+            context.strokeStyle = this.colours[type.halo];
+            context.lineWidth = 3;
             context.strokeText(text, x, y);
         }
         context.fillStyle = this.colours[type.colour ?? "ink"];
@@ -179,7 +179,7 @@ export class Pen {
         const rect = { left: left - 2, top: y - 6, width: width + 4, height: 12 };
         if (!this.isFree(rect)) return false;
         this.reserve(rect);
-        this.text(text, x, y, { halo: true, ...type });
+        this.text(text, x, y, { halo: "card", ...type });
         return true;
     }
 

@@ -65,7 +65,8 @@ export function followPointer(diagram) {
 
     const overview = part("overview");
     const scrub = (/** @type {PointerEvent} */ { buttons, offsetX }) => {
-        if (buttons === 1) state.centreOn(eventNearShare(state, offsetX / overview.clientWidth));
+        const { frame } = diagram;
+        if (frame && buttons === 1) state.centreOn(eventNearShare(state, (offsetX - frame.left) / frame.plot.width));
     };
     overview.addEventListener("pointerdown", scrub);
     overview.addEventListener("pointermove", scrub);

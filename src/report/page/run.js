@@ -35,6 +35,19 @@ export class Run {
         this.bars = timeline.bars.map(([kind, from, sure, to]) => ({ kind, from, sure, to, grants: [] }));
         this.bars.sort((a, b) => a.from - b.from);
         this.#findGrants();
+        /** The steps that the algorithm forbids. */
+        this.wrongSteps = summary.findings
+            .filter(({ check, severity }) => check === "protocol" && severity === "error")
+            .map(({ at }) => at);
+        this.folder = this.#sharedFolder();
+    }
+
+    /** The folder that all the files are in, which need not be repeated. */
+    #sharedFolder() {
+        const [first = "", ...others] = Array.from(new Set(this.events.file), (word) => this.timeline.words[word]);
+        let folder = first.replace(/[^/]*$/, "");
+        while (others.some((file) => !file.startsWith(folder))) folder = folder.replace(/[^/]*\/$/, "");
+        return folder;
     }
 
     /** An event with no time stands with the one before it. */
@@ -89,7 +102,7 @@ export class Run {
 
     /** @param {number} event */
     placeOf(event) {
-        return `${this.word("file", event)}:${this.events.line[event]}`;
+        return `${this.word("file", event).slice(this.folder.length)}:${this.events.line[event]}`;
     }
 
     /** @param {number} event */

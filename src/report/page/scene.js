@@ -76,6 +76,7 @@ export class Scene {
         this.owner = run.events[choices.lanes];
         /** The events that pass the filters. */
         this.shown = this.#filter(choices);
+        this.severalLocks = this.shown.some((event) => run.events.lock[event] !== run.events.lock[this.shown[0]]);
         this.lanes = this.#makeLanes(LEAST_LANE[choices.lanes]);
         this.height = this.lanes.reduce((sum, lane) => sum + lane.height, 0);
         this.laneOfOwner = new Map(this.lanes.map((lane, index) => [lane.id, index]));
@@ -84,6 +85,9 @@ export class Scene {
         for (const event of this.shown) this.laneOf[event] = this.laneOfOwner.get(this.owner[event]) ?? -1;
         this.extent = this.rangeOf(0, run.count - 1);
         this.gaps = this.#findGaps();
+        /** By lane, in order of place. */
+        this.events = this.#listEvents();
+        /** By lane. */
         this.boxes = this.#makeBoxes();
     }
 
@@ -152,20 +156,38 @@ export class Scene {
         });
     }
 
-    /** @returns {Box[]} */
+    /**
+     * Those that the event opens.
+     * @param {number} event
+     */
+    boxesFrom(event) {
+        return this.boxes[this.laneOf[event]]?.filter((box) => box.bar.from === event) ?? [];
+    }
+
+    #listEvents() {
+        /** @type {number[][]} */
+        const lists = this.lanes.map(() => []);
+        for (const event of this.shown) lists[this.laneOf[event]].push(event);
+        return lists.map((events) => events.sort((a, b) => this.place[a] - this.place[b]));
+    }
+
     #makeBoxes() {
         const placeOf = (/** @type {number} */ event) => (event < 0 ? Infinity : this.place[event]);
         /** @type {Box[][]} */
-        const strips = [];
+        const lists = this.lanes.map(() => []);
         for (const bar of this.run.bars) {
             const lane = this.laneOf[bar.from];
             if (lane < 0) continue;
             const from = this.place[bar.from];
             const sure = Math.max(from, placeOf(bar.sure));
             const box = { bar, lane, from, sure, to: Math.max(sure, placeOf(bar.to)), row: 0, rows: 1 };
-            (strips[2 * lane + Number(this.byLock && bar.kind === "wait")] ??= []).push(box);
+            lists[lane].push(box);
         }
-        strips.forEach(packRows);
-        return strips.flat();
+        const hangs = (/** @type {Box} */ box) => this.byLock && box.bar.kind === "wait";
+        for (const boxes of lists) {
+            packRows(boxes.filter(hangs));
+            packRows(boxes.filter((box) => !hangs(box)));
+        }
+        return lists;
     }
 }

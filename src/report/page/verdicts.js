@@ -7,6 +7,12 @@ import { counted, numberText } from "./format.js";
 
 const FINDINGS_LISTED = 3;
 
+/**
+ * locktrace's own advice has options and keys between backticks.
+ * @param {string} text
+ */
+const withCode = (text) => text.split("`").map((piece, i) => (i % 2 ? element("kbd", "", piece) : piece));
+
 /** @param {import("./run.js").Run} run */
 export function showTotals({ summary: { totals, algorithm, verdict } }) {
     const figures = [
@@ -24,13 +30,15 @@ export function showTotals({ summary: { totals, algorithm, verdict } }) {
 /** @param {import("./data.js").Summary} summary */
 function showNoFinding({ verdict, checks }) {
     const passed = checks.filter((check) => check.verdict === "pass");
-    const [exclusion] = checks;
+    const telling = checks.find((check) => check.missed) ?? checks[0];
     const headline =
         verdict === "pass"
             ? `${counted(passed.length, "check")} passed, and none failed`
             : "The log cannot settle this run";
     fill("headline", [headline]);
-    fill("detail", [element("p", "", `${exclusion.name}: ${exclusion.summary}.`)]);
+    fill("detail", [
+        element("p", "", `${telling.name}${telling.missed ? " could not be checked" : ""}: ${telling.summary}.`),
+    ]);
 }
 
 /**
@@ -60,7 +68,7 @@ function showFocus(state, { finding, cited, wrongStep }) {
     if (wrongStep >= 0) {
         const cause = state.run.summary.findings[finding.cause];
         paragraphs.push(element("p", "", element("strong", "", "First wrong step: "), `${cause.message}.`));
-        lines.unshift(citedLine(state, wrongStep, "!"));
+        if (!cited.includes(wrongStep)) lines.unshift(citedLine(state, wrongStep, "!"));
     }
     const advice = Object.entries({ "Usual causes. ": finding.causes, "What to do. ": finding.fix });
     fill("headline", [finding.message]);
@@ -68,7 +76,9 @@ function showFocus(state, { finding, cited, wrongStep }) {
     fill("cited", lines);
     fill(
         "advice",
-        advice.filter(([, text]) => text).map(([title, text]) => element("p", "", element("strong", "", title), text)),
+        advice
+            .filter(([, text]) => text)
+            .map(([title, text]) => element("p", "", element("strong", "", title), ...withCode(text))),
     );
 }
 
