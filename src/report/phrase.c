@@ -9,13 +9,11 @@ void describe_event(const Order *order, uint32_t event, GString *out)
     uint32_t peer = kind == EVENT_RECEIVE ? order_sender(order, event) : trace_peer(trace, event);
     g_string_append(out, event_kind_names[kind]);
     if ((kind == EVENT_SEND || kind == EVENT_RECEIVE) && *trace_message_name(trace, event))
-        g_string_append_printf(out, " %s", trace_message_name(trace, event));
-    if (peer != NONE)
-        g_string_append_printf(out, " %s%s",
-                               kind == EVENT_DEFER     ? ""
-                               : kind == EVENT_RECEIVE ? "from "
-                                                       : "to ",
-                               peer == PEER_ALL ? "all" : names_get(&trace->processes, peer));
+        g_string_append(g_string_append_c(out, ' '), trace_message_name(trace, event));
+    if (peer != NONE) {
+        g_string_append(out, kind == EVENT_DEFER ? " " : kind == EVENT_RECEIVE ? " from " : " to ");
+        g_string_append(out, peer == PEER_ALL ? "all" : names_get(&trace->processes, peer));
+    }
     if (trace_stamp(trace, event) != NO_VALUE)
         g_string_append_printf(out, " (%" G_GINT64_FORMAT ")", trace->stamp[event]);
     if (trace->flags[event] & FLAG_SHARED)

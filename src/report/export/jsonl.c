@@ -103,14 +103,21 @@ static void put_fields(const Writer *writer, uint32_t index)
     put_list(writer, event.queue, false);
 }
 
-/* Zones are left out, since the times are in UTC now. */
-static void put_assumptions(FILE *stream, const Options *options)
+/* The times are in UTC now, and the order of lines says nothing across what were several files. */
+static bool still_holds(const OptionSpec *spec, const Log *log)
 {
+    return spec->describes_run && !g_str_equal(spec->name, "zone") &&
+           (log->sources->len == 1 || !g_str_equal(spec->name, "order"));
+}
+
+static void put_assumptions(FILE *stream, const Log *log)
+{
+    const Options *options = log->options;
     g_autoptr(json_object) assume = json_object_new_object();
     for (unsigned i = 0; i < options->settings->len; i++) {
         const Setting *setting = &g_array_index(options->settings, Setting, i);
         const OptionSpec *spec = option_spec(setting->name);
-        if (!spec->describes_run || g_str_equal(spec->name, "zone"))
+        if (!still_holds(spec, log))
             continue;
         const char *earlier = spec->repeats ? json_object_get_string(json_object_object_get(assume, spec->name)) : NULL;
         g_autofree char *value = g_strjoin(",", setting->value, earlier, NULL);
@@ -134,7 +141,7 @@ static void write_jsonl(const Analysis *analysis, FILE *stream)
         for (uint32_t event = 0; event < trace->count; event++, first = false) {
             put(stream, "{");
             if (first)
-                put_assumptions(stream, analysis->log->options);
+                put_assumptions(stream, analysis->log);
             put_fields(&writer, event);
             if (analysis->run_count > 1)
                 put_number(stream, ",\"run\":", run + 1);

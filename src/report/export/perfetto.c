@@ -11,7 +11,11 @@
 #define MICROSECOND INT64_C(1000)
 
 enum {
-    SLICE_SHARE = 400 /* no event's slice takes more than one part in this many of the run */
+    SLICE_SHARE = 400, /* no event's slice takes more than one part in this many of the run */
+    /* Nanoseconds. A flow's ends lie this far inside their slices, where no rounding of microseconds can part them. */
+    INSET = 2,
+    LEAST_SLICE = 2 * INSET,
+    LEAST_STEP = 2 * LEAST_SLICE,
 };
 
 typedef struct Writer {
@@ -33,11 +37,11 @@ static void place_events(Writer *writer)
     g_autofree uint32_t *latest = indexes_new(trace->processes.count);
     for (uint32_t position = 0; position < trace->count; position++) {
         uint32_t event = order_event(writer->run->order, position), previous = latest[trace->process[event]];
-        int64_t time = trace_time(trace, event), step = MIN(tick_of(trace_digits(trace, event)) / 100, MICROSECOND);
+        int64_t time = trace_time(trace, event),
+                step = CLAMP(tick_of(trace_digits(trace, event)) / 100, LEAST_STEP, MICROSECOND);
         int64_t start = writer->origin == NO_VALUE ? position * MILLISECOND
                         : time == NO_VALUE         ? 0
                                                    : time - writer->origin;
-        step = MAX(step, 4);
         Causes causes = order_causes(writer->run->order, event);
         for (uint32_t i = 0; i < causes.count; i++)
             start = MAX(start, writer->starts[causes.events[i]] + step);
@@ -85,7 +89,7 @@ static void put_event(const Writer *writer, uint32_t event, const GStrv files)
     const Run *run = writer->run;
     FILE *stream = writer->stream;
     begin_record_at(writer, "X", event);
-    put_decimal(stream, ",\"dur\":", MIN(writer->lengths[event], MAX(writer->end / SLICE_SHARE, 2)), 3);
+    put_decimal(stream, ",\"dur\":", MIN(writer->lengths[event], MAX(writer->end / SLICE_SHARE, LEAST_SLICE)), 3);
     put_string(stream, ",\"cat\":\"event\",\"name\":", event_phrase(run->order, event, writer->text));
     put(stream, ",\"args\":{\"file\":");
     put(stream, files[trace_location(run->trace, event).source]);
@@ -94,14 +98,13 @@ static void put_event(const Writer *writer, uint32_t event, const GStrv files)
     put(stream, "}}");
 }
 
-/* Each end lies a nanosecond inside its slice, so no order among equal times can part them. */
 static void put_flow(Writer *writer, uint32_t send, uint32_t receive)
 {
     const uint32_t *process = writer->run->trace->process;
-    begin_record(writer, "s", process[send], writer->starts[send] + 1);
+    begin_record(writer, "s", process[send], writer->starts[send] + INSET);
     put_number(writer->stream, ",\"cat\":\"message\",\"name\":\"message\",\"id\":", ++writer->last_id);
     put(writer->stream, "}");
-    begin_record(writer, "f", process[receive], writer->starts[receive] + 1);
+    begin_record(writer, "f", process[receive], writer->starts[receive] + INSET);
     put_number(writer->stream, ",\"cat\":\"message\",\"name\":\"message\",\"bp\":\"e\",\"id\":", writer->last_id);
     put(writer->stream, "}");
 }

@@ -5,14 +5,14 @@
 #include "report/html/data.h"
 #include "report/phrase.h"
 
-#define COLUMNS(X)                                                                                           \
-    X(kind)                                                                                                  \
-    X(process)                                                                                               \
-    X(lock)                                                                                                  \
-    X(peer)                                                                                                  \
-    X(time)                                                                                                  \
-    X(digits) X(deadline) X(position) X(lamport) X(own) X(file) X(line) X(phrase) X(label) X(queue) X(token) \
-        X(tokenInFlight)
+#define COLUMNS(X) \
+    X(kind)        \
+    X(process)     \
+    X(lock)        \
+    X(peer)        \
+    X(time)        \
+    X(digits)      \
+    X(deadline) X(position) X(lamport) X(own) X(file) X(line) X(phrase) X(label) X(queue) X(token) X(tokenInFlight)
 
 enum {
 #define X(name) COLUMN_##name,
