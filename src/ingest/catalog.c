@@ -1,6 +1,7 @@
 #include "ingest/catalog.h"
 
 #include "base/embedded.h"
+#include "base/once.h"
 
 #define FOLDER "schemas/formats/"
 
@@ -49,16 +50,14 @@ static GArray *entries_new(void)
 static Entry *entry_at(unsigned index)
 {
     static GArray *entries;
-    if (g_once_init_enter(&entries))
-        g_once_init_leave(&entries, entries_new());
+    ONCE(entries, entries_new());
     return index < entries->len ? &g_array_index(entries, Entry, index) : NULL;
 }
 
 static const Reader *reader_of(Entry *entry)
 {
     GError *error = NULL;
-    if (g_once_init_enter(&entry->format))
-        g_once_init_leave(&entry->format, checked(format_from_built_in(entry->document->root, &error), &error));
+    ONCE(entry->format, checked(format_from_built_in(entry->document->root, &error), &error));
     return &entry->format->reader;
 }
 

@@ -1,5 +1,7 @@
 #include "ingest/fields.h"
 
+#include "base/once.h"
+
 const char *const field_names[FIELDS + 1] = {"process", "event", "time",  "earliest", "maybe",  "lock",   "message",
                                              "peer",    "id",    "clock", "stamp",    "vector", "origin", "queue",
                                              "mode",    "lease", "until", "fence",    "run"};
@@ -96,8 +98,7 @@ static Vocabularies *vocabularies_new(void)
 static const Vocabularies *vocabularies(void)
 {
     static Vocabularies *all;
-    if (g_once_init_enter(&all))
-        g_once_init_leave(&all, vocabularies_new());
+    ONCE(all, vocabularies_new());
     return all;
 }
 

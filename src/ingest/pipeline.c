@@ -4,6 +4,8 @@
 #include "ingest/threads.h"
 #include "input/limits.h"
 
+#include <pthread.h>
+
 #define CHUNK_BYTES (512 * KIB)
 
 enum {
@@ -26,8 +28,8 @@ typedef struct Pipeline {
     unsigned threads;
     Progress *shown;
 
-    GMutex mutex; /* guards what follows, and the tasks' batches */
-    GCond progress;
+    pthread_mutex_t mutex; /* guards what follows, and the tasks' batches */
+    pthread_cond_t progress;
     unsigned next, merged;
     bool merging;
     GQueue spare_batches;
@@ -80,9 +82,9 @@ static void merge_ready(Pipeline *pipeline)
         Batch *batch = g_queue_pop_head(&oldest->batches);
         if (batch) {
             GError *error = NULL;
-            g_mutex_unlock(&pipeline->mutex);
+            pthread_mutex_unlock(&pipeline->mutex);
             merge_batch(pipeline->merge, batch, &error);
-            g_mutex_lock(&pipeline->mutex);
+            pthread_mutex_lock(&pipeline->mutex);
             pipeline->error = error;
             g_queue_push_head(&pipeline->spare_batches, batch);
         } else if (oldest->finished) {
@@ -92,13 +94,13 @@ static void merge_ready(Pipeline *pipeline)
         }
     }
     pipeline->merging = false;
-    g_cond_broadcast(&pipeline->progress);
+    pthread_cond_broadcast(&pipeline->progress);
 }
 
 /* Returns whether there is any point in reading on. */
 static bool submit(Pipeline *pipeline, Task *task, const Sink *sink, bool last)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->mutex);
+    pthread_mutex_lock(&pipeline->mutex);
     Batch *batch = sink->batch;
     time_parser_gather(sink->times, merge_dates(pipeline->merge));
     time_parser_gather(sink->common_times, merge_dates(pipeline->merge));
@@ -107,23 +109,27 @@ static bool submit(Pipeline *pipeline, Task *task, const Sink *sink, bool last)
     g_queue_push_tail(&task->batches, batch);
     if (!pipeline->merging)
         merge_ready(pipeline);
-    return more && !pipeline->error;
+    more = more && !pipeline->error;
+    pthread_mutex_unlock(&pipeline->mutex);
+    return more;
 }
 
 static Task *take_task(Pipeline *pipeline)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->mutex);
+    pthread_mutex_lock(&pipeline->mutex);
     while (!pipeline->error && pipeline->next >= pipeline->merged + TASKS_AHEAD * pipeline->threads)
-        g_cond_wait(&pipeline->progress, &pipeline->mutex);
-    if (pipeline->error || pipeline->next == pipeline->tasks->len)
-        return NULL;
-    return &g_array_index(pipeline->tasks, Task, pipeline->next++);
+        pthread_cond_wait(&pipeline->progress, &pipeline->mutex);
+    bool over = pipeline->error || pipeline->next == pipeline->tasks->len;
+    Task *task = over ? NULL : &g_array_index(pipeline->tasks, Task, pipeline->next++);
+    pthread_mutex_unlock(&pipeline->mutex);
+    return task;
 }
 
 static Batch *take_batch(Pipeline *pipeline)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->mutex);
+    pthread_mutex_lock(&pipeline->mutex);
     Batch *batch = g_queue_pop_head(&pipeline->spare_batches);
+    pthread_mutex_unlock(&pipeline->mutex);
     return batch ? batch : batch_new();
 }
 
@@ -193,13 +199,13 @@ bool pipeline_run(const Plan *plan, const SinkRules *rules, uint64_t bytes, Merg
             total += add_tasks(&pipeline, source, bytes);
     pipeline.threads = rules->watcher ? 1 : MIN(MIN(plan->jobs, tasks->len + !tasks->len), 1 + total / CHUNK_BYTES);
 
-    g_mutex_init(&pipeline.mutex);
-    g_cond_init(&pipeline.progress);
+    pthread_mutex_init(&pipeline.mutex, NULL);
+    pthread_cond_init(&pipeline.progress, NULL);
     pipeline.shown = progress_start("Reading", total);
     threads_run(pipeline.threads, work, &pipeline);
     progress_end(pipeline.shown);
-    g_cond_clear(&pipeline.progress);
-    g_mutex_clear(&pipeline.mutex);
+    pthread_cond_destroy(&pipeline.progress);
+    pthread_mutex_destroy(&pipeline.mutex);
 
     g_queue_clear_full(&pipeline.spare_batches, (GDestroyNotify)batch_free);
     for (unsigned i = pipeline.merged; i < tasks->len; i++)

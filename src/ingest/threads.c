@@ -1,14 +1,14 @@
 #include "ingest/threads.h"
 
+#include <pthread.h>
+
 void threads_run(unsigned count, GThreadFunc work, void *data)
 {
-    g_autoptr(GPtrArray) threads = g_ptr_array_new();
-    for (unsigned i = 1; i < count; i++) {
-        GThread *thread = g_thread_try_new("reader", work, data, NULL);
-        if (thread)
-            g_ptr_array_add(threads, thread);
-    }
+    g_autofree pthread_t *threads = g_new(pthread_t, count);
+    unsigned started = 0;
+    while (started + 1 < count && pthread_create(&threads[started], NULL, work, data) == 0)
+        started++;
     work(data);
-    for (unsigned i = 0; i < threads->len; i++)
-        g_thread_join(g_ptr_array_index(threads, i));
+    while (started)
+        pthread_join(threads[--started], NULL);
 }

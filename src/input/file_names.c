@@ -1,6 +1,8 @@
 #include "input/file_names.h"
 
 #include "base/names.h"
+#include "input/pattern.h"
+#include "input/text.h"
 
 #include <fnmatch.h>
 
@@ -82,19 +84,14 @@ typedef struct Place {
 
 /* The name of the current file, were this one rotated: app.log for app.log.1, app.log-20270102 or app-2027-01-02.log.
  * A bare count before the extension is no rotation: node-1.log is a process of its own. */
-static char *current_name(const char *name, char **suffix)
+static char *current_name(const char *name, char **suffix, Match *match)
 {
-    static GRegex *rotated;
-    if (g_once_init_enter(&rotated))
-        g_once_init_leave(&rotated, g_regex_new("^(.*?[^/])(?|\\.(\\d{1,4})()|[-._](\\d{4}-?\\d\\d-?\\d\\d[-._T\\d]*?)"
-                                                "(\\.[a-z]+|))$",
-                                                0, 0, NULL));
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(rotated, name, 0, &match))
+    static Pattern *rotated;
+    pattern_once(&rotated, "^(.*?[^/])(?|\\.(\\d{1,4})()|[-._](\\d{4}-?\\d\\d-?\\d\\d[-._T\\d]*?)(\\.[a-z]+|))$");
+    if (pattern_find(rotated, text_of(name), 0, false, match) != FOUND_MATCH)
         return NULL;
-    g_autofree char *stem = g_match_info_fetch(match, 1), *extension = g_match_info_fetch(match, 3);
-    *suffix = g_match_info_fetch(match, 2);
-    return g_strconcat(stem, extension, NULL);
+    *suffix = g_strdup_printf("%.*s", TEXT_ARGS(match_group(match, 2)));
+    return g_strdup_printf("%.*s%.*s", TEXT_ARGS(match_group(match, 1)), TEXT_ARGS(match_group(match, 3)));
 }
 
 /* Dates rise towards the current file, and counts fall. */
@@ -115,6 +112,7 @@ static int compare_places(const void *left, const void *right)
 static void order_rotations(GPtrArray *sources)
 {
     g_autoptr(GHashTable) indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(Match) match = {0};
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(Place));
     for (unsigned i = 0; i < sources->len; i++) {
         Source *source = g_ptr_array_index(sources, i);
@@ -124,7 +122,7 @@ static void order_rotations(GPtrArray *sources)
     for (unsigned i = 0; i < sources->len; i++) {
         Place place = {g_ptr_array_index(sources, i), i, NULL};
         g_autofree char *suffix = NULL;
-        g_autofree char *current = sources->len > 1 ? current_name(place.source->stream, &suffix) : NULL;
+        g_autofree char *current = sources->len > 1 ? current_name(place.source->stream, &suffix, &match) : NULL;
         void *index;
         if (current && g_hash_table_lookup_extended(indexes, current, NULL, &index)) {
             place.first = GPOINTER_TO_UINT(index);

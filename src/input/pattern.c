@@ -1,5 +1,6 @@
 #include "input/pattern.h"
 
+#include "base/once.h"
 #include "input/limits.h"
 #include "input/text.h"
 
@@ -61,8 +62,7 @@ void pattern_free(Pattern *pattern)
 
 const Pattern *pattern_once(Pattern **cache, const char *text)
 {
-    if (g_once_init_enter(cache))
-        g_once_init_leave(cache, pattern_new(text, NULL, NULL));
+    ONCE(*cache, pattern_new(text, NULL, NULL));
     return *cache;
 }
 
@@ -125,8 +125,7 @@ void match_clear(Match *match)
 G_GNUC_NO_INLINE static const Program *prepare(const Pattern *pattern, bool ascii, Match *match)
 {
     Program **program = (Program **)&pattern->programs[ascii];
-    if (g_once_init_enter(program))
-        g_once_init_leave(program, program_new(pattern, ascii));
+    ONCE(*program, program_new(pattern, ascii));
     if (!match->data)
         match_init(match);
     return *program;

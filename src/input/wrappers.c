@@ -1,5 +1,6 @@
 #include "input/wrappers.h"
 
+#include "base/once.h"
 #include "input/needle.h"
 #include "input/text.h"
 
@@ -96,8 +97,7 @@ static const Compiled *compiled_of(const Wrapper *wrapper)
 {
     static Compiled *cache[G_N_ELEMENTS(wrappers)];
     Compiled **compiled = &cache[wrapper - wrappers];
-    if (g_once_init_enter(compiled))
-        g_once_init_leave(compiled, compile(wrapper));
+    ONCE(*compiled, compile(wrapper));
     return *compiled;
 }
 
