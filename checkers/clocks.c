@@ -64,7 +64,6 @@ typedef struct Clocks {
     const Trace *trace;
     bool vectors;        /* which of the two kinds of clock is being checked */
     int64_t *components; /* by process; zero between uses */
-    History *histories;  /* by process */
     uint32_t *last_sent; /* by channel: the send of its previous receive, plus one */
     bool restarts;
     Faults back;
@@ -327,9 +326,9 @@ static void check_clocks(Clocks *clocks, CheckResult *result)
 {
     const Trace *trace = clocks->trace;
     const Order *order = clocks->run->order;
-    g_autofree int64_t *components = clocks->components = g_new0(int64_t, trace->processes.count);
-    g_autofree History *histories = clocks->histories = g_new0(History, trace->processes.count);
-    g_autofree uint32_t *last_sent = clocks->last_sent = g_new0(uint32_t, order->channels ? order->channels->len : 0);
+    clocks->components = g_new0(int64_t, trace->processes.count);
+    g_autofree History *histories = g_new0(History, trace->processes.count);
+    clocks->last_sent = g_new0(uint32_t, order->channels->len);
     clocks->restarts = any_restart(trace);
 
     for (uint32_t event = 0; event < trace->count; event++) {
@@ -343,6 +342,8 @@ static void check_clocks(Clocks *clocks, CheckResult *result)
     }
     report(clocks, &clocks->back, GOES_BACK, result);
     report_receipts(clocks, result);
+    g_free(clocks->components);
+    g_free(clocks->last_sent);
 }
 
 static void check(const Run *run, CheckResult *result)

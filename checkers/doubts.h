@@ -10,3 +10,5 @@
     "--order line that its lines are in true order."
 
 #define MAYBE_DOUBT "One of these steps may not have taken effect."
+
+#define RETRY_DOUBT "It asked a second time, so it may have given up in between, on a line that is lost."

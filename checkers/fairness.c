@@ -56,7 +56,7 @@ static Queues queues_build(const Order *order)
     const Trace *trace = order->trace;
     const Sections *sections = &order->sections;
     uint32_t most = sections->count + sections->waits->len;
-    Queues queues = {g_new(Ticket, most), g_new(uint32_t, sections->count), g_new0(uint32_t, trace->locks.count),
+    Queues queues = {g_new0(Ticket, most), g_new0(uint32_t, sections->count), g_new0(uint32_t, trace->locks.count),
                      g_new0(uint32_t, trace->locks.count)};
     g_autofree uint32_t *asked_at = indexes_new(trace->count); /* by position: a section, or a wait after them */
     g_autofree uint32_t *places = g_new(uint32_t, sections->count);
@@ -108,7 +108,7 @@ static bool precedes(const Counter *counter, uint32_t a, uint32_t b)
     /* The answer also stands for the other processes' lines around these two, so one process gets the same margin. */
     if (counter->certainty == CERTAINTY_SURELY && trace->process[a] == trace->process[b] &&
         !counter->timing->lines_true)
-        return timed && trace->time[b] - trace->time[a] - counter->timing->skew > timing_tick(counter->timing, a, b);
+        return timed && trace->time[b] - trace->time[a] > counter->timing->skew + timing_tick(counter->timing, a, b);
     return timing_before(counter->timing, a, b) >= counter->certainty;
 }
 
@@ -196,40 +196,48 @@ GArray *find_overtaken(const Order *order, const Timing *timing, Certainty certa
     return counter.found;
 }
 
+static const char *doubt_about(const Run *run, const Overtaken *overtaken, bool sure, uint32_t retry)
+{
+    const Section *first = &run->order->sections.items[overtaken->section];
+    if (!sure && overtaken->end == NONE && !log_reaches(run->order, run->timing, overtaken->request, first->enter))
+        return "The waiter's log ends too early to show that it was still waiting.";
+    if (!sure)
+        return ORDER_DOUBT;
+    if (retry != NONE && timing_before(run->timing, retry, first->request) != CERTAINTY_SURELY)
+        return RETRY_DOUBT;
+    return run->log->drafted ? DRAFTED_DOUBT : NULL;
+}
+
 void report_overtaken(const Run *run, int64_t limit, OvertakenReport *report, void *data)
 {
     g_autoptr(GArray) seen = find_overtaken(run->order, run->timing, CERTAINTY_MAYBE);
     if (!seen->len)
         return;
     g_autoptr(GArray) sure = find_overtaken(run->order, run->timing, CERTAINTY_SURELY);
+    g_autofree uint32_t *retries = find_retries(run->order);
     for (unsigned i = 0, j = 0; i < seen->len; i++) {
         const Overtaken *overtaken = &g_array_index(seen, Overtaken, i);
         while (j < sure->len && compare_requests(&g_array_index(sure, Overtaken, j), overtaken, run->order) < 0)
             j++;
         const Overtaken *surely = j < sure->len ? &g_array_index(sure, Overtaken, j) : NULL;
-        if (surely && surely->request == overtaken->request && surely->count > limit && !run->log->drafted)
-            report(surely, SEVERITY_ERROR, data);
-        else if (overtaken->count > limit)
-            report(overtaken, SEVERITY_WARNING, data);
+        if (surely && surely->request == overtaken->request && surely->count > limit)
+            overtaken = surely;
+        if (overtaken->count > limit)
+            report(overtaken,
+                   doubt_about(run, overtaken, overtaken == surely, retries ? retries[overtaken->request] : NONE),
+                   data);
     }
 }
 
-void describe_overtaken(const Run *run, const Overtaken *overtaken, Finding *finding)
+void describe_overtaken(const Run *run, const Overtaken *overtaken, const char *doubt, Finding *finding)
 {
     const Section *first = &run->order->sections.items[overtaken->section];
     finding_cite(finding, overtaken->request);
     finding_cite(finding, first->request);
     finding_cite(finding, first->enter);
     finding_cite(finding, overtaken->end);
-    if (finding->severity == SEVERITY_ERROR)
-        return;
-    if (run->log->drafted)
-        finding_explain(finding, "%s", DRAFTED_DOUBT);
-    else if (overtaken->end == NONE && !log_reaches(run->order, run->timing, overtaken->request, first->enter))
-        finding_explain(finding, "%s's log ends too early to show that it was still waiting.",
-                        trace_process_name(run->trace, overtaken->request));
-    else
-        finding_explain(finding, "%s", ORDER_DOUBT);
+    if (doubt)
+        finding_explain(finding, "%s", doubt);
 }
 
 typedef struct Jumps {
@@ -238,9 +246,10 @@ typedef struct Jumps {
     uint8_t *reported; /* by section: the gravest finding that names it as the one that jumped */
 } Jumps;
 
-static void report_jump(const Overtaken *overtaken, Severity severity, void *data)
+static void report_jump(const Overtaken *overtaken, const char *doubt, void *data)
 {
     Jumps *jumps = data;
+    Severity severity = doubt ? SEVERITY_WARNING : SEVERITY_ERROR;
     const Trace *trace = jumps->run->trace;
     uint32_t enter = jumps->run->order->sections.items[overtaken->section].enter;
     if (jumps->reported[overtaken->section] >= severity)
@@ -254,7 +263,7 @@ static void report_jump(const Overtaken *overtaken, Severity severity, void *dat
     if (overtaken->count > 1)
         finding_explain(finding, "In all, %u later requests were served while %s waited.", overtaken->count,
                         trace_process_name(trace, overtaken->request));
-    describe_overtaken(jumps->run, overtaken, finding);
+    describe_overtaken(jumps->run, overtaken, doubt, finding);
 }
 
 bool check_request_order(const Run *run, CheckResult *result)

@@ -16,13 +16,13 @@ typedef struct Overtaken {
  * only the entries that no skew and no cut log could excuse. */
 GArray *find_overtaken(const Order *order, const Timing *timing, Certainty certainty);
 
-/* Calls `report` once for each request that was overtaken more than `limit` times, earliest first: with an error if
- * that is sure, and else with a warning. */
-typedef void OvertakenReport(const Overtaken *overtaken, Severity severity, void *data);
+/* Calls `report` once for each request that was overtaken more than `limit` times, earliest first. `doubt` says
+ * what else could explain it, and is NULL if nothing could. */
+typedef void OvertakenReport(const Overtaken *overtaken, const char *doubt, void *data);
 void report_overtaken(const Run *run, int64_t limit, OvertakenReport *report, void *data);
 
-/* Cites the request, its first overtaker and its end, and says what would settle a warning. */
-void describe_overtaken(const Run *run, const Overtaken *overtaken, Finding *finding);
+/* Cites the request, its first overtaker and its end, and adds the doubt. */
+void describe_overtaken(const Run *run, const Overtaken *overtaken, const char *doubt, Finding *finding);
 
 /* QC004, for the table of codes of the checker that calls check_request_order. */
 #define REQUEST_ORDER_CODE                                                                                          \

@@ -64,36 +64,29 @@ typedef struct Expiry {
 typedef struct Term {
     uint32_t grant;
     int64_t deadline;
+    int64_t beat; /* the time since the grant before, or NO_VALUE */
 } Term;
 
 static uint32_t *link_acts(const Trace *trace)
 {
     uint32_t *next = indexes_new(trace->count);
-    g_autoptr(GArray) last = g_array_new(false, false, sizeof(uint32_t));
-    PairMap seats;
-    pair_map_init(&seats, trace->locks.count, trace->processes.count);
+    g_auto(Seats) seats = seats_new(trace);
     for (uint32_t event = 0; event < trace->count; event++) {
         if (trace->kind[event] == EVENT_REQUEST || trace->kind[event] > EVENT_LOSE)
             continue;
-        uint32_t seat = pair_map_add(&seats, trace_lock(trace, event), trace->process[event]);
-        if (seat == last->len)
-            g_array_append_val(last, event);
-        else
-            next[g_array_index(last, uint32_t, seat)] = event;
-        g_array_index(last, uint32_t, seat) = event;
+        uint32_t *last = seats_at(&seats, event);
+        if (*last != NONE)
+            next[*last] = event;
+        *last = event;
     }
-    pair_map_clear(&seats);
     return next;
 }
 
-/* A renewal that names no lease runs for as long as the grant before it did. */
-static Term renew_term(const Expiry *expiry, Term term, uint32_t grant)
+static Term renew_term(const Expiry *expiry, Section section, Term term, uint32_t grant)
 {
-    const Trace *trace = expiry->trace;
-    int64_t deadline = lease_deadline(trace, grant, expiry->run->options->lease);
-    if (deadline == NO_VALUE && term.deadline != NO_VALUE && time_between(trace, term.grant, grant) != NO_VALUE)
-        deadline = MIN(term.deadline - trace->time[term.grant], TIME_LIMIT) + trace->time[grant];
-    return (Term){grant, deadline};
+    section.grant = grant;
+    return (Term){grant, section_deadline(expiry->trace, &section, expiry->run->options->lease),
+                  time_between(expiry->trace, term.grant, grant)};
 }
 
 /* A deadline that the line spells out may come from the server's clock; a length runs on the holder's own. */
@@ -126,6 +119,26 @@ static void report_misdated(Expiry *expiry, Term term)
                              "lines with --zone.");
 }
 
+/* The section's next line after `event`, up to the last at which it was surely held; or NONE. */
+static uint32_t next_act(const Expiry *expiry, const Section *section, uint32_t event)
+{
+    if (event >= section->held_until)
+        return NONE;
+    return expiry->next_act ? MIN(expiry->next_act[event], section->held_until) : section->held_until;
+}
+
+/* Whether the holder renews in a steady rhythm from which exactly one beat is missing, as a lost line would leave it.
+ */
+static bool misses_one_beat(const Expiry *expiry, const Section *section, Term term, uint32_t act)
+{
+    const Trace *trace = expiry->trace;
+    while (act != NONE && trace->kind[act] != EVENT_RENEW)
+        act = next_act(expiry, section, act);
+    int64_t gap = time_between(trace, term.grant, act);
+    return gap > 0 && term.beat > 0 && term.beat <= term.deadline - trace->time[term.grant] &&
+           ABS(gap / 2 - term.beat) <= term.beat / 20;
+}
+
 static void report_overrun(const Expiry *expiry, const Section *section, Term term, uint32_t act, Certainty certainty)
 {
     const Trace *trace = expiry->trace;
@@ -137,6 +150,8 @@ static void report_overrun(const Expiry *expiry, const Section *section, Term te
         doubt = "Exits are printed late, so the release itself may have been in time.";
     else if (trace->flags[act] & FLAG_MAYBE)
         doubt = MAYBE_DOUBT;
+    else if (misses_one_beat(expiry, section, term, act))
+        doubt = "Its renewals keep a rhythm from which exactly one is missing, so that line may be lost.";
     else if (run->log->drafted)
         doubt = DRAFTED_DOUBT;
     Finding *finding =
@@ -153,18 +168,10 @@ static void report_overrun(const Expiry *expiry, const Section *section, Term te
         finding_explain(finding, "%s", doubt);
 }
 
-/* The section's next line after `event`, up to the last at which it was surely held; or NONE. */
-static uint32_t next_act(const Expiry *expiry, const Section *section, uint32_t event)
-{
-    if (event >= section->held_until)
-        return NONE;
-    return expiry->next_act ? MIN(expiry->next_act[event], section->held_until) : section->held_until;
-}
-
 static void check_section(Expiry *expiry, const Section *section)
 {
     const Trace *trace = expiry->trace;
-    Term term = {NONE, NO_VALUE}, doubtful = term;
+    Term term = {NONE, NO_VALUE, NO_VALUE}, doubtful = term;
     uint32_t doubtful_act = NONE;
     bool leased = false;
     for (uint32_t act = section->enter; act != NONE; act = next_act(expiry, section, act)) {
@@ -180,7 +187,7 @@ static void check_section(Expiry *expiry, const Section *section)
         bool opens = act == section->enter && !(section->flags & SECTION_OPENS_INSIDE);
         if (!opens && trace->kind[act] != EVENT_ENTER && trace->kind[act] != EVENT_RENEW)
             continue;
-        term = renew_term(expiry, term, act);
+        term = renew_term(expiry, *section, term, act);
         expiry->leased += !leased && term.deadline != NO_VALUE;
         leased |= term.deadline != NO_VALUE;
         if (is_overdue(expiry, term, act) != CERTAINTY_NO && trace->time[act] - term.deadline > LEAST_ZONE_ERROR) {

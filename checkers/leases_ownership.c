@@ -60,21 +60,10 @@ typedef struct Ownership {
     const Trace *trace;
     CheckResult *result;
     Occupancy *occupancy;
-    PairMap spells; /* those that have a finding: see is_news */
+    Seats last_section;
+    Seats reported; /* the Severity of its gravest finding since it last entered */
+    unsigned next_stray;
 } Ownership;
-
-static const Section *section_entered_at(const Order *order, uint32_t enter)
-{
-    uint32_t low = 0, high = order->sections.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (order_position(order, order->sections.items[middle].enter) < order_position(order, enter))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return &order->sections.items[low];
-}
 
 /* How sure it is that the step fell within the hold. */
 static Certainty falls_within(const Ownership *ownership, uint32_t act, const Section *hold)
@@ -180,59 +169,64 @@ static bool is_waiting(const Ownership *ownership, uint32_t act)
     return wait && trace_lock(trace, wait->event) == trace_lock(trace, act);
 }
 
-/* Whether a finding of this gravity is the first about the process's present spell without the lock. */
-static bool is_news(Ownership *ownership, const Stray *stray, Severity severity)
+/* Whether this is the first finding so grave about the process's present spell without the lock. */
+static bool is_news(Ownership *ownership, uint32_t act, Severity severity)
 {
-    const Trace *trace = ownership->trace;
-    uint32_t spell = stray->previous == NONE ? trace->count + trace_lock(trace, stray->event) : stray->previous;
-    uint32_t known = ownership->spells.count;
-    if (severity == SEVERITY_WARNING &&
-        pair_map_find(&ownership->spells, spell, 2 * (uint64_t)trace->process[stray->event] + 1) != NONE)
+    uint32_t *gravest = seats_at(&ownership->reported, act);
+    if (*gravest != NONE && *gravest >= severity)
         return false;
-    return pair_map_add(&ownership->spells, spell,
-                        2 * (uint64_t)trace->process[stray->event] + (severity == SEVERITY_ERROR)) == known;
+    *gravest = severity;
+    return true;
 }
 
-static void check_stray(Ownership *ownership, const Stray *stray, bool opens_log)
+static void check_stray(Ownership *ownership, uint32_t act, bool opens_log)
 {
     const Trace *trace = ownership->trace;
-    uint32_t act = stray->event;
+    const Section *sections = ownership->run->order->sections.items;
     if (trace->kind[act] == EVENT_LOSE)
         return;
     Certainty certainty;
     const Section *holder = find_holder(ownership, act, &certainty);
-    const Section *last = stray->previous == NONE ? NULL : section_entered_at(ownership->run->order, stray->previous);
+    uint32_t last = *seats_at(&ownership->last_section, act);
+    bool lost = last != NONE && sections[last].exit != NONE && trace->kind[sections[last].exit] == EVENT_LOSE;
     bool waiting = is_waiting(ownership, act);
-    if (last && last->exit != NONE && trace->kind[last->exit] == EVENT_LOSE &&
-        !(waiting && certainty == CERTAINTY_SURELY)) {
-        if (is_news(ownership, stray, waiting ? SEVERITY_WARNING : SEVERITY_ERROR))
-            report_after_loss(ownership, last, act, waiting);
+    if (lost && !(waiting && certainty == CERTAINTY_SURELY)) {
+        if (is_news(ownership, act, waiting ? SEVERITY_WARNING : SEVERITY_ERROR))
+            report_after_loss(ownership, &sections[last], act, waiting);
         return;
     }
     /* With nobody else inside, a lone exit harms no one, and a log may begin inside a section. */
     if (!holder && (opens_log || trace->kind[act] == EVENT_EXIT))
         return;
-    if (is_news(ownership, stray, certainty == CERTAINTY_SURELY ? SEVERITY_ERROR : SEVERITY_WARNING))
+    if (is_news(ownership, act, certainty == CERTAINTY_SURELY ? SEVERITY_ERROR : SEVERITY_WARNING))
         report_intrusion(ownership, act, holder, certainty);
+}
+
+static void check_strays_before(Ownership *ownership, uint32_t position)
+{
+    const Order *order = ownership->run->order;
+    for (; ownership->next_stray < order->sections.strays->len; ownership->next_stray++) {
+        uint32_t act = g_array_index(order->sections.strays, Stray, ownership->next_stray).event;
+        if (order_position(order, act) >= position)
+            return;
+        check_stray(ownership, act, false);
+    }
 }
 
 /* A process's first line is taken to show that the log began inside its section, unless another had just entered. */
 static void check_strays(Ownership *ownership)
 {
     const Order *order = ownership->run->order;
-    const GArray *strays = order->sections.strays;
-    unsigned next = 0;
-    for (uint32_t i = 0; i <= order->sections.count; i++) {
-        const Section *section = i < order->sections.count ? &order->sections.items[i] : NULL;
-        if (section &&
-            (section->flags & (SECTION_OPENS_INSIDE | SECTION_LATE_EXIT | SECTION_INFERRED)) != SECTION_OPENS_INSIDE)
-            continue;
-        uint32_t until = section ? order_position(order, section->enter) : NONE;
-        for (; next < strays->len && order_position(order, g_array_index(strays, Stray, next).event) < until; next++)
-            check_stray(ownership, &g_array_index(strays, Stray, next), false);
-        if (section && ownership->trace->kind[section->enter] != EVENT_SEND)
-            check_stray(ownership, &(Stray){section->enter, NONE}, true);
+    for (uint32_t i = 0; i < order->sections.count; i++) {
+        const Section *section = &order->sections.items[i];
+        check_strays_before(ownership, order_position(order, section->enter));
+        *seats_at(&ownership->reported, section->enter) = NONE;
+        if ((section->flags & (SECTION_OPENS_INSIDE | SECTION_LATE_EXIT | SECTION_INFERRED)) == SECTION_OPENS_INSIDE &&
+            ownership->trace->kind[section->enter] != EVENT_SEND)
+            check_stray(ownership, section->enter, true);
+        *seats_at(&ownership->last_section, section->enter) = i;
     }
+    check_strays_before(ownership, NONE);
 }
 
 /* By process: its last line that it must have printed itself, which a `lose` need not be. By file: its only process,
@@ -280,15 +274,14 @@ static void check_losses(const Run *run, CheckResult *result)
         if (!finding)
             continue;
         const char *name = trace_process_name(trace, section->exit);
-        finding_say(finding, "%s was taken from %s, and no line shows that %s knew",
-                    lock_phrase(trace, section->exit).text, name, name);
+        finding_say(finding, "%s was taken from %s, and no line shows that it knew",
+                    lock_phrase(trace, section->exit).text, name);
         finding_cite(finding, section->enter);
         finding_cite(finding, section->exit);
         explain_successor(run, section, NONE, finding);
         finding_explain(finding,
-                        "If %s had died, no harm was done; if it was only slow, it went on without the lock. "
-                        "Its own log would settle it.",
-                        name);
+                        "If the holder had died, no harm was done; if it was only slow, it went on without the lock. "
+                        "Its own log would settle it.");
     }
     g_free(voices.last_word);
     g_free(voices.speaker);
@@ -303,8 +296,8 @@ void check_ownership(const Run *run, CheckResult *result)
     if (!sections->strays->len && sections->entries == sections->count)
         return;
     g_autoptr(Occupancy) occupancy = occupancy_new(run->order);
-    Ownership ownership = {run, trace, result, occupancy};
-    pair_map_init(&ownership.spells, (uint64_t)trace->count + trace->locks.count, 2 * (uint64_t)trace->processes.count);
+    Ownership ownership = {run, trace, result, occupancy, seats_new(trace), seats_new(trace)};
     check_strays(&ownership);
-    pair_map_clear(&ownership.spells);
+    seats_clear(&ownership.last_section);
+    seats_clear(&ownership.reported);
 }

@@ -69,58 +69,6 @@ GArray *sections_still_held(const Order *order)
     return held;
 }
 
-uint32_t earliest_event(const Trace *trace)
-{
-    uint32_t earliest = NONE;
-    int64_t time = INT64_MAX;
-    for (uint32_t event = 0; trace->time && event < trace->count; event++) {
-        if (trace->time[event] < time && trace->time[event] != NO_VALUE) {
-            time = trace->time[event];
-            earliest = event;
-        }
-    }
-    return earliest;
-}
-
-uint32_t latest_event(const Trace *trace)
-{
-    uint32_t latest = NONE;
-    int64_t time = NO_VALUE + 1;
-    for (uint32_t event = 0; trace->time && event < trace->count; event++) {
-        if (trace->time[event] >= time) {
-            time = trace->time[event];
-            latest = event;
-        }
-    }
-    return latest;
-}
-
-static uint32_t last_of_file(const Trace *trace, uint32_t event)
-{
-    uint32_t source = trace_location(trace, event).source, beyond = trace->count;
-    if (trace_location(trace, beyond - 1).source == source)
-        return beyond - 1;
-    while (event + 1 < beyond) {
-        uint32_t middle = event + (beyond - event) / 2;
-        *(trace_location(trace, middle).source == source ? &event : &beyond) = middle;
-    }
-    return event;
-}
-
-uint32_t wait_known_until(const Trace *trace, const Wait *wait)
-{
-    if (wait->end == NONE)
-        return last_of_file(trace, wait->request);
-    return trace->kind[wait->end] == EVENT_EXIT || trace->kind[wait->end] == EVENT_START ? NONE : wait->end;
-}
-
-bool log_reaches(const Order *order, const Timing *timing, uint32_t line, uint32_t event)
-{
-    uint32_t last = last_of_file(order->trace, line);
-    return order->options->ending == ENDING_COMPLETE || last == last_of_file(order->trace, event) ||
-           timing_before(timing, event, last) == CERTAINTY_SURELY;
-}
-
 static void add_claim(Occupancy *occupancy, ClaimKind kind, Claim claim)
 {
     uint32_t index = occupancy->node_count++;

@@ -1,33 +1,14 @@
 /* Who holds and who awaits each lock, as the run is stepped through in causal order. */
 #pragma once
 
-#include "order/timing.h"
+#include "checkers/horizon.h"
+#include "checkers/seats.h"
 
 /* By section: the event that ends it or shows it to be over, or NONE. The caller frees them. */
 uint32_t *sections_over_at(const Order *order);
 
 /* Section indexes, in order: the sections that nothing in the log ends, and that no later entry shows to be over. */
 GArray *sections_still_held(const Order *order);
-
-/* The time from one event to another, or NO_VALUE if either is NONE or has no time. */
-static inline int64_t time_between(const Trace *trace, uint32_t from, uint32_t to)
-{
-    if (from == NONE || to == NONE || trace_time(trace, from) == NO_VALUE || trace_time(trace, to) == NO_VALUE)
-        return NO_VALUE;
-    return trace->time[to] - trace->time[from];
-}
-
-/* The events with the earliest and the latest time, which are as far as the log is known to reach; NONE with no times.
- */
-uint32_t earliest_event(const Trace *trace);
-uint32_t latest_event(const Trace *trace);
-
-/* The last event at which the log shows the request still waiting: the line that ends the wait, or else the last of
- * its file. NONE if it ended at an unknown time, by an entry with no line or by a restart. */
-uint32_t wait_known_until(const Trace *trace, const Wait *wait);
-
-/* Whether the log that holds `line` surely goes on until `event`, so that its silence until then means something. */
-bool log_reaches(const Order *order, const Timing *timing, uint32_t line, uint32_t event);
 
 /* One process's hold on a lock, or its wait for one. */
 typedef struct Claim {

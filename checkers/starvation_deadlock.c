@@ -36,6 +36,16 @@ static bool blocks(const Search *search, const Claim *hold, const Claim *wait)
            !(wants_shared && (section_of(search, hold)->flags & SECTION_SHARED));
 }
 
+/* A release at the very moment that the cycle is broken does not count: it is how a server's log, which shows no
+ * releases, ends what it knew. */
+static bool leaves_while_waiting(const Search *search, const Section *section, uint32_t broken_by)
+{
+    const Trace *trace = search->trace;
+    const Claim *wait = occupancy_wait_of(search->occupancy, trace->process[section->enter]);
+    return section->end < wait->end && trace->kind[section->end] == EVENT_EXIT &&
+           time_between(trace, broken_by, section->end) != 0;
+}
+
 /* What could explain the cycle away at this edge, or NULL. `broken_by` is NONE at the end of the log. */
 static const char *doubt_about(const Search *search, const Edge *edge, uint32_t broken_by)
 {
@@ -46,8 +56,9 @@ static const char *doubt_about(const Search *search, const Edge *edge, uint32_t 
         return DRAFTED_DOUBT;
     if ((trace->flags[section->enter] | trace->flags[edge->wait->event]) & FLAG_MAYBE)
         return MAYBE_DOUBT;
-    if (occupancy_count(search->occupancy, CLAIM_WAIT, trace->process[edge->wait->event]) > 1)
-        return "One of these processes waits for several locks at once, so it may have other threads that can go on. "
+    if (leaves_while_waiting(search, section, broken_by) ||
+        occupancy_count(search->occupancy, CLAIM_WAIT, trace->process[section->enter]) > 1)
+        return "One of these processes takes other steps while it waits, so it may have threads that can go on. "
                "Naming the thread as the process would settle it.";
     if (broken_by != NONE) {
         if (timing_before(run->timing, edge->wait->event, broken_by) != CERTAINTY_SURELY && trace->time &&
@@ -101,14 +112,15 @@ static void report_cycle(Search *search, const Edge *edges, uint32_t count, uint
         if (compare_positions(&edge->wait->event, &formed, (void *)search->order) > 0)
             formed = edge->wait->event;
     }
-    for (const Edge *edge = edges; broken_by == NONE && !doubt && edge < edges + count; edge++)
+    bool left_open = broken_by == NONE || trace->kind[broken_by] == EVENT_STOP;
+    for (const Edge *edge = edges; left_open && !doubt && edge < edges + count; edge++)
         search->starvation->explained[trace_lock(trace, edge->wait->event)] = true;
     Finding *finding = result_add(search->starvation->result, &starvation_codes[STARVATION_DEADLOCK],
                                   doubt ? SEVERITY_WARNING : SEVERITY_ERROR, formed);
     if (!finding)
         return;
 
-    say_deadlock(trace, edges[0].wait->event, edges[1].wait->event, count, finding);
+    say_deadlock(trace, edges[0].wait->event, edges[0].hold->event, count, finding);
     finding_cite(finding, broken_by);
     g_autoptr(GString) story = g_string_new(NULL);
     for (uint32_t i = 0; i < MIN(count, FINDING_EVENTS / 2); i++)
@@ -232,7 +244,7 @@ static void check_lock_cycles(Starvation *starvation)
     if (!any_waiter_holds(starvation, broken))
         return;
     g_autoptr(Occupancy) occupancy = occupancy_new(starvation->order);
-    g_autofree Edge *path = g_new(Edge, processes);
+    g_autofree Edge *path = g_new0(Edge, processes);
     g_autofree uint32_t *depth = indexes_new(processes), *visited = g_new0(uint32_t, processes);
     Search search = {starvation, trace, starvation->order, occupancy,
                      path,       depth, visited,           .allowance = 16 * (int64_t)trace->count + 100000};

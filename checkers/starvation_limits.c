@@ -12,54 +12,71 @@ static Certainty exceeds(const Starvation *starvation, uint32_t from, uint32_t t
     return span > limit ? timing_judge(starvation->run->timing, span - limit, from, to) : CERTAINTY_NO;
 }
 
-/* Adds the finding for a stretch that passes its limit, if it does. It is known to last from `from` until `known`,
- * and may have lasted until `possible`; that is NONE if the log shows its end. */
-static void check_stretch(const Starvation *starvation, int code, uint32_t from, uint32_t known, uint32_t possible)
+/* A wait or a hold. It is known to last from `from` until `known`, and may have lasted until `possible`. */
+typedef struct Stretch {
+    uint32_t from, known;
+    uint32_t possible; /* NONE if the log shows its end */
+    uint32_t retry;    /* where it may really have begun, or NONE */
+} Stretch;
+
+static const char *doubt_about(const Starvation *starvation, Stretch stretch, Certainty certainty, int64_t limit)
+{
+    if (certainty == CERTAINTY_NO)
+        return "No line of its own shows that it lasted so long. One would settle it.";
+    if (certainty == CERTAINTY_MAYBE)
+        return "That is over the limit by no more than the clocks can be off.";
+    if ((starvation->trace->flags[stretch.from] | starvation->trace->flags[stretch.known]) & FLAG_MAYBE)
+        return MAYBE_DOUBT;
+    if (stretch.retry != NONE && exceeds(starvation, stretch.retry, stretch.known, limit) != CERTAINTY_SURELY)
+        return RETRY_DOUBT;
+    return starvation->run->log->drafted ? DRAFTED_DOUBT : NULL;
+}
+
+static void check_stretch(const Starvation *starvation, int code, Stretch stretch)
 {
     const Trace *trace = starvation->trace;
-    const Run *run = starvation->run;
     bool wait = code == STARVATION_LONG_WAIT;
-    int64_t limit = wait ? run->options->max_wait : run->options->max_hold;
-    Certainty certainty = exceeds(starvation, from, known, limit);
-    if (certainty == CERTAINTY_NO && exceeds(starvation, from, possible, limit) == CERTAINTY_NO)
+    int64_t limit = wait ? starvation->run->options->max_wait : starvation->run->options->max_hold;
+    Certainty certainty = exceeds(starvation, stretch.from, stretch.known, limit);
+    if (certainty == CERTAINTY_NO && exceeds(starvation, stretch.from, stretch.possible, limit) == CERTAINTY_NO)
         return;
-    bool unsure_line = (trace->flags[from] | trace->flags[known]) & FLAG_MAYBE;
-    bool sure = certainty == CERTAINTY_SURELY && !unsure_line && !run->log->drafted;
-    Finding *finding =
-        result_add(starvation->result, &starvation_codes[code], sure ? SEVERITY_ERROR : SEVERITY_WARNING, from);
+    const char *doubt = doubt_about(starvation, stretch, certainty, limit);
+    Finding *finding = result_add(starvation->result, &starvation_codes[code],
+                                  doubt ? SEVERITY_WARNING : SEVERITY_ERROR, stretch.from);
     if (!finding)
         return;
 
-    uint32_t until = certainty == CERTAINTY_NO ? possible : known;
-    const char *name = trace_process_name(trace, from);
-    finding_say(finding, "%s %s%s %s for %s%s; the limit is %s", name, certainty == CERTAINTY_NO ? "may have " : "",
-                wait ? "awaited" : "held", lock_phrase(trace, from).text,
-                possible != NONE && until == known ? "at least " : "",
-                duration_text(time_between(trace, from, until)).text, duration_text(limit).text);
-    finding_cite(finding, from);
+    uint32_t until = certainty == CERTAINTY_NO ? stretch.possible : stretch.known;
+    finding_say(finding, "%s %s%s %s for %s%s; the limit is %s", trace_process_name(trace, stretch.from),
+                certainty == CERTAINTY_NO ? "may have " : "", wait ? "awaited" : "held",
+                lock_phrase(trace, stretch.from).text,
+                stretch.possible != NONE && certainty != CERTAINTY_NO ? "at least " : "",
+                duration_text(time_between(trace, stretch.from, until)).text, duration_text(limit).text);
+    finding_cite(finding, stretch.from);
+    finding_cite(finding, stretch.retry);
     finding_cite(finding, until);
-    if (certainty == CERTAINTY_NO)
-        finding_explain(finding, "No line of %s shows that it was still %s by then. One would settle it.", name,
-                        wait ? "waiting" : "inside");
-    else if (certainty == CERTAINTY_MAYBE)
-        finding_explain(finding, "That is over the limit by no more than the clocks can be off.");
-    else if (!sure)
-        finding_explain(finding, "%s", unsure_line ? MAYBE_DOUBT : DRAFTED_DOUBT);
+    if (doubt)
+        finding_explain(finding, "%s", doubt);
 }
 
 static void check_waits(const Starvation *starvation)
 {
     const Sections *sections = &starvation->order->sections;
     bool complete = starvation->run->options->ending == ENDING_COMPLETE;
+    g_autofree uint32_t *retries = find_retries(starvation->order);
     for (const Section *section = sections->items; section < sections->items + sections->count; section++)
         if (section->request != NONE)
-            check_stretch(starvation, STARVATION_LONG_WAIT, section->request, section->enter, NONE);
+            check_stretch(
+                starvation, STARVATION_LONG_WAIT,
+                (Stretch){section->request, section->enter, NONE, retries ? retries[section->request] : NONE});
     for (unsigned i = 0; i < sections->waits->len; i++) {
         const Wait *wait = &g_array_index(sections->waits, Wait, i);
         bool open = wait->end == NONE;
         uint32_t known = open && complete ? starvation->latest : wait_known_until(starvation->trace, wait);
         if (known != NONE)
-            check_stretch(starvation, STARVATION_LONG_WAIT, wait->request, known, open ? starvation->latest : NONE);
+            check_stretch(starvation, STARVATION_LONG_WAIT,
+                          (Stretch){wait->request, known, open ? starvation->latest : NONE,
+                                    retries ? retries[wait->request] : NONE});
     }
 }
 
@@ -74,22 +91,22 @@ static void check_holds(const Starvation *starvation)
             possible = starvation->latest;
             held++;
         }
-        check_stretch(starvation, STARVATION_LONG_HOLD, section->enter, section->held_until, possible);
+        check_stretch(starvation, STARVATION_LONG_HOLD, (Stretch){section->enter, section->held_until, possible, NONE});
     }
 }
 
-static void report_overtakes(const Overtaken *overtaken, Severity severity, void *data)
+static void report_overtakes(const Overtaken *overtaken, const char *doubt, void *data)
 {
     const Starvation *starvation = data;
-    Finding *finding =
-        result_add(starvation->result, &starvation_codes[STARVATION_OVERTAKEN], severity, overtaken->request);
+    Finding *finding = result_add(starvation->result, &starvation_codes[STARVATION_OVERTAKEN],
+                                  doubt ? SEVERITY_WARNING : SEVERITY_ERROR, overtaken->request);
     if (!finding)
         return;
     finding_say(finding, "%s was overtaken %u %s while it waited for %s; the limit is %" G_GINT64_FORMAT,
                 trace_process_name(starvation->trace, overtaken->request), overtaken->count,
                 plural(overtaken->count, "time", "times"), lock_phrase(starvation->trace, overtaken->request).text,
                 starvation->run->options->max_overtakes);
-    describe_overtaken(starvation->run, overtaken, finding);
+    describe_overtaken(starvation->run, overtaken, doubt, finding);
 }
 
 /* A limit that the log gives no way to measure must not pass. */

@@ -26,28 +26,16 @@ typedef struct Unserved {
     const Order *order;
     GArray *stuck;
     uint32_t *stuck_of; /* by lock */
-    PairMap seats;      /* (stuck lock, process) */
-    GArray *by_seat;    /* uint32_t: its overtakes */
-    PairMap active;     /* (lock, process) with a line that only a holder prints */
-    GArray *last_act;   /* uint32_t, by those: the last such line */
+    Seats overtakes;    /* how often it was served ahead of the lock's first open request, less one */
+    Seats last_acts;    /* its last line outside any section that only a holder prints */
 } Unserved;
-
-static uint32_t *pair_value(PairMap *map, GArray *values, uint32_t row, uint32_t column)
-{
-    uint32_t index = pair_map_add(map, row, column);
-    if (index == values->len)
-        g_array_set_size(values, index + 1);
-    return &g_array_index(values, uint32_t, index);
-}
 
 static void note_act(Unserved *unserved, uint32_t event)
 {
-    const Trace *trace = unserved->trace;
-    uint32_t *last = pair_value(&unserved->active, unserved->last_act, trace_lock(trace, event), trace->process[event]);
-    *last = MAX(*last, event);
+    uint32_t *last = seats_at(&unserved->last_acts, event);
+    *last = *last == NONE ? event : MAX(*last, event);
 }
 
-/* Finds the lines, outside any section, that only a holder prints. */
 static void find_acts(Unserved *unserved)
 {
     const Trace *trace = unserved->trace;
@@ -72,12 +60,12 @@ static bool unread_line_follows(const Run *run, uint32_t event)
 }
 
 /* What, other than starvation, could leave this request open in a complete log; or NULL. */
-static const char *doubt_about(const Unserved *unserved, uint32_t request)
+static const char *doubt_about(Unserved *unserved, uint32_t request)
 {
     const Trace *trace = unserved->trace;
     const Run *run = unserved->starvation->run;
-    uint32_t act = pair_map_find(&unserved->active, trace_lock(trace, request), trace->process[request]);
-    if (act != NONE && g_array_index(unserved->last_act, uint32_t, act) > request)
+    uint32_t act = *seats_at(&unserved->last_acts, request);
+    if (act != NONE && act > request)
         return "The waiter later acts as a holder, so its enter line may be lost.";
     if (trace->flags[request] & FLAG_MAYBE)
         return "The request may never have taken effect.";
@@ -153,9 +141,7 @@ static void follow_section(Unserved *unserved, uint32_t stuck_index, uint32_t in
         if (comes_later(order, section->request, first->request) &&
             (first->end == NONE || comes_later(order, first->end, section->enter))) {
             stuck->overtakers++;
-            uint32_t *own =
-                pair_value(&unserved->seats, unserved->by_seat, stuck_index, trace->process[section->enter]);
-            if (++*own == turns && stuck->repeated == NONE)
+            if (++*seats_at(&unserved->overtakes, section->enter) + 1 == turns && stuck->repeated == NONE)
                 stuck->repeated = index;
         }
     }
@@ -174,8 +160,10 @@ static int64_t idle_time(const Unserved *unserved, const Stuck *stuck, uint32_t 
         return 0;
     uint32_t since = comes_later(run->order, first->request, stuck->freed) ? first->request : stuck->freed;
     int64_t idle = time_between(run->trace, since, first->end != NONE ? first->end : unserved->starvation->latest);
-    int64_t usual = MAX(stuck->slowest, 0) + timing_tick(run->timing, since, first->request);
-    return idle != NO_VALUE && (idle - MAX(run->timing->skew, DEFAULT_SKEW)) / FAR_LONGER > usual ? idle : 0;
+    if (idle <= 0)
+        return 0;
+    int64_t share = (idle - MAX(run->timing->skew, DEFAULT_SKEW)) / FAR_LONGER;
+    return share - timing_tick(run->timing, since, first->request) > MAX(stuck->slowest, 0) ? idle : 0;
 }
 
 static void say_who_waits(const Unserved *unserved, const Stuck *stuck, Finding *finding)
@@ -225,6 +213,10 @@ static void explain_stuck(const Unserved *unserved, const Stuck *stuck, uint32_t
                         "wake-up may have been lost.",
                         duration_text(idle).text, duration_text(MAX(stuck->slowest, 0)).text);
         finding_cite(finding, stuck->freed);
+    } else if (stuck->last != NONE && sections[stuck->last].exit != NONE && finding->severity != SEVERITY_NOTE) {
+        finding_explain(finding, "The lock is free when the log ends: %s has left, and nobody has entered since.",
+                        trace_process_name(trace, stuck->freed));
+        finding_cite(finding, stuck->freed);
     }
     if (finding->severity != SEVERITY_NOTE)
         replay_explain_wait(unserved->starvation->run->replay, first->request, finding);
@@ -233,9 +225,10 @@ static void explain_stuck(const Unserved *unserved, const Stuck *stuck, uint32_t
 static void report_stuck(const Unserved *unserved, const Stuck *stuck)
 {
     const Run *run = unserved->starvation->run;
-    const Section *last = stuck->last == NONE ? NULL : &run->order->sections.items[stuck->last];
+    const Section *sections = run->order->sections.items;
     bool ends_logged = run->trace->kind_count[EVENT_EXIT] || stuck->freed != NONE;
-    uint32_t holder = last && last->exit == NONE && ends_logged ? last->enter : NONE;
+    uint32_t holder =
+        stuck->last != NONE && sections[stuck->last].exit == NONE && ends_logged ? sections[stuck->last].enter : NONE;
     int64_t idle = idle_time(unserved, stuck, holder);
 
     Severity severity = SEVERITY_WARNING;
@@ -267,12 +260,8 @@ void check_unserved(Starvation *starvation)
     if (!sections->waits->len)
         return;
     g_autoptr(GArray) stuck = g_array_new(false, true, sizeof(Stuck));
-    g_autoptr(GArray) by_seat = g_array_new(false, true, sizeof(uint32_t));
-    g_autoptr(GArray) last_act = g_array_new(false, true, sizeof(uint32_t));
     g_autofree uint32_t *stuck_of = indexes_new(trace->locks.count);
-    Unserved unserved = {starvation,          trace, starvation->order, stuck, stuck_of, .by_seat = by_seat,
-                         .last_act = last_act};
-    pair_map_init(&unserved.active, trace->locks.count, trace->processes.count);
+    Unserved unserved = {starvation, trace, starvation->order, stuck, stuck_of, seats_new(trace), seats_new(trace)};
     find_acts(&unserved);
 
     for (unsigned i = 0; i < sections->waits->len; i++) {
@@ -281,7 +270,6 @@ void check_unserved(Starvation *starvation)
         if (is_open(trace, wait) && !starvation->explained[trace_lock(trace, wait->request)])
             add_wait(&unserved, wait);
     }
-    pair_map_init(&unserved.seats, MAX(stuck->len, 1), trace->processes.count);
     uint32_t turns = suspect_turns(starvation->run);
     for (uint32_t i = 0; stuck->len && i < sections->count; i++) {
         uint32_t index = stuck_of[trace_lock(trace, sections->items[i].enter)];
@@ -290,6 +278,6 @@ void check_unserved(Starvation *starvation)
     }
     for (unsigned i = 0; i < stuck->len; i++)
         report_stuck(&unserved, &g_array_index(stuck, Stuck, i));
-    pair_map_clear(&unserved.active);
-    pair_map_clear(&unserved.seats);
+    seats_clear(&unserved.overtakes);
+    seats_clear(&unserved.last_acts);
 }

@@ -1,4 +1,5 @@
 /* What an entry costs in messages, and in message times. */
+#include "checkers/occupancy.h"
 #include "report/stats_parts.h"
 
 /* A process's sends of one kind to one peer after another. With one to every other process they are a broadcast. */
@@ -22,51 +23,65 @@ static bool completes_broadcast(const Stats *stats, Round *round, uint32_t send)
     return round->count == trace->processes.count - 1;
 }
 
-/* How many messages a receive line shows that no send line does. */
-static uint32_t unsent(const Order *order, uint32_t receive)
+typedef struct Tally {
+    Stats *stats;
+    uint64_t *by_process, *by_lock;
+} Tally;
+
+static void add_messages(const Tally *tally, const Channel *channel, uint64_t all, uint64_t as_one)
 {
+    MessageKind kind = channel->topic < MESSAGE_KINDS ? channel->topic : MESSAGE_OTHER;
+    tally->stats->messages[kind].all += all;
+    tally->stats->messages[kind].as_one += as_one;
+    if (kind == MESSAGE_OTHER)
+        return;
+    tally->by_lock[channel->lock] += all;
+    if (channel->sender != NONE)
+        tally->by_process[channel->sender] += all;
+}
+
+static void count_channel(const Tally *tally, const Channel *channel)
+{
+    const Order *order = tally->stats->run->order;
+    uint32_t broadcasts =
+        channel->broadcasts == NONE ? 0 : g_array_index(order->channels, Channel, channel->broadcasts).sent;
+    if (channel->receiver == PEER_ALL)
+        add_messages(tally, channel, (uint64_t)channel->sent * (order->trace->processes.count - 1), channel->sent);
+    else if (channel->sender != NONE)
+        add_messages(tally, channel, channel->sent - (channel->sender == channel->receiver ? 0 : broadcasts),
+                     channel->sent - broadcasts);
+}
+
+/* The channels count the sends. The lines add the receives whose sends are missing, and show the broadcasts that were
+ * written one peer at a time. */
+static void count_lines(const Tally *tally)
+{
+    const Order *order = tally->stats->run->order;
     const Trace *trace = order->trace;
-    const Channel *channel = order_channel_of(order, receive);
-    uint32_t send = order->partner[receive];
-    if (send == NONE)
-        return !channel->broken && !order_channel(order, channel->sender, NONE, channel->lock, channel->topic);
-    bool own_broadcast = trace_peer(trace, send) == PEER_ALL && trace->process[send] == trace->process[receive];
-    return trace->kind[send] != EVENT_SEND || own_broadcast;
+    g_autofree Round *rounds = g_new0(Round, trace->processes.count);
+    for (uint32_t event = 0; order->partner && event < trace->count; event++) {
+        Round *round = &rounds[trace->process[event]];
+        uint8_t kind = trace->kind[event], marks = order->marks[event];
+        if (kind == EVENT_REQUEST)
+            round->count = 0;
+        if (kind == EVENT_SEND && !(marks & MARK_DOUBLE) && trace_peer(trace, event) != PEER_ALL &&
+            completes_broadcast(tally->stats, round, event))
+            tally->stats->messages[trace_message(trace, event)].as_one -= round->count - 1;
+        if (kind != EVENT_RECEIVE || !(marks & MARK_UNPAIRED))
+            continue;
+        const Channel *channel = order_channel_of(order, event);
+        if (!channel->broken && !order_channel(order, channel->sender, NONE, channel->lock, channel->topic))
+            add_messages(tally, channel, 1, 1);
+    }
 }
 
 void stats_count_messages(Stats *stats, uint64_t *by_process, uint64_t *by_lock)
 {
-    const Trace *trace = stats->run->trace;
-    const Order *order = stats->run->order;
-    uint32_t others = trace->processes.count - 1;
-    g_autofree Round *rounds = g_new0(Round, trace->processes.count);
-    for (uint32_t event = 0; order->partner && event < trace->count; event++) {
-        uint32_t sender = trace->process[event], count;
-        MessageCount *kind = &stats->messages[trace_message(trace, event)];
-        if (order->marks[event] & MARK_DOUBLE)
-            continue;
-        if (trace->kind[event] == EVENT_SEND) {
-            count = trace_peer(trace, event) == PEER_ALL ? others : 1;
-            kind->as_one++;
-            if (trace_peer(trace, event) != PEER_ALL && completes_broadcast(stats, &rounds[sender], event))
-                kind->as_one -= others - 1;
-        } else if (trace->kind[event] == EVENT_RECEIVE) {
-            if (!(count = unsent(order, event)))
-                continue;
-            sender = order_sender(order, event);
-            kind->as_one += sender != trace->process[event] || order->partner[event] == NONE;
-        } else {
-            if (trace->kind[event] == EVENT_REQUEST)
-                rounds[sender].count = 0;
-            continue;
-        }
-        kind->all += count;
-        if (kind == &stats->messages[MESSAGE_OTHER])
-            continue;
-        by_lock[trace_lock(trace, event)] += count;
-        if (sender < trace->processes.count)
-            by_process[sender] += count;
-    }
+    const GArray *channels = stats->run->order->channels;
+    Tally tally = {stats, by_process, by_lock};
+    for (unsigned i = 0; i < channels->len; i++)
+        count_channel(&tally, &g_array_index(channels, Channel, i));
+    count_lines(&tally);
     for (MessageKind kind = MESSAGE_OTHER + 1; kind < MESSAGE_KINDS; kind++) {
         stats->protocol_messages.all += stats->messages[kind].all;
         stats->protocol_messages.as_one += stats->messages[kind].as_one;
@@ -78,20 +93,14 @@ static uint32_t *last_receives(const Order *order)
 {
     const Trace *trace = order->trace;
     uint32_t *heard = g_new(uint32_t, trace->count);
-    g_autoptr(GArray) latest = g_array_new(false, false, sizeof(uint32_t));
-    PairMap seats;
-    pair_map_init(&seats, trace->locks.count, trace->processes.count);
+    g_auto(Seats) seats = seats_new(trace);
     for (uint32_t position = 0; position < trace->count; position++) {
-        uint32_t event = order_event(order, position);
-        uint32_t seat = pair_map_add(&seats, trace_lock(trace, event), trace->process[event]);
-        if (seat == latest->len)
-            *array_push(latest, uint32_t) = NONE;
+        uint32_t event = order_event(order, position), *latest = seats_at(&seats, event);
         if (trace->kind[event] == EVENT_RECEIVE && trace_message(trace, event) != MESSAGE_OTHER &&
             !(order->marks[event] & MARK_DOUBLE))
-            g_array_index(latest, uint32_t, seat) = event;
-        heard[event] = g_array_index(latest, uint32_t, seat);
+            *latest = event;
+        heard[event] = *latest;
     }
-    pair_map_clear(&seats);
     return heard;
 }
 

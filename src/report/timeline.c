@@ -3,6 +3,7 @@
 #include "checkers/occupancy.h"
 #include "checkers/replay.h"
 #include "order/clocks.h"
+#include "report/phrase.h"
 
 /* A row must not grow with the number of processes. */
 enum {
@@ -77,33 +78,8 @@ static void choose_columns(Timeline *timeline, const Run *run)
         shown[COLUMN_TOKEN] |= run->order->sends[MESSAGE_TOKEN] || run->order->receives[MESSAGE_TOKEN];
     }
     uint32_t first = earliest_event(trace);
-    timeline->dated |= first != NONE && trace->time[first] / DAY != trace->time[latest_event(trace)] / DAY;
-}
-
-static void describe_event(const Order *order, uint32_t event, GString *out)
-{
-    const Trace *trace = order->trace;
-    uint8_t kind = trace->kind[event];
-    uint32_t peer = kind == EVENT_RECEIVE ? order_sender(order, event) : trace_peer(trace, event);
-    g_string_append(out, event_kind_names[kind]);
-    if ((kind == EVENT_SEND || kind == EVENT_RECEIVE) && *trace_message_name(trace, event))
-        g_string_append_printf(out, " %s", trace_message_name(trace, event));
-    if (peer != NONE)
-        g_string_append_printf(out, " %s%s",
-                               kind == EVENT_DEFER     ? ""
-                               : kind == EVENT_RECEIVE ? "from "
-                                                       : "to ",
-                               peer == PEER_ALL ? "all" : names_get(&trace->processes, peer));
-    if (trace_stamp(trace, event) != NO_VALUE)
-        g_string_append_printf(out, " (%" G_GINT64_FORMAT ")", trace->stamp[event]);
-    if (trace->flags[event] & FLAG_SHARED)
-        g_string_append(out, ", shared");
-    if (trace->flags[event] & FLAG_MAYBE)
-        g_string_append(out, ", maybe");
-    if (order->marks[event] & MARK_DOUBLE)
-        g_string_append(out, ", printed twice");
-    if (order->marks[event] & MARK_MOVED)
-        g_string_append(out, ", printed late");
+    timeline->dated |=
+        trace->time && first != NONE && trace->time[first] / DAY != trace->time[latest_event(trace)] / DAY;
 }
 
 /* False once the list is full. */

@@ -140,6 +140,23 @@ static void tokens_fail_only_in_an_order_that_is_sure(G_GNUC_UNUSED void **state
     assert_verdict(told, CHECK, "fail");
 }
 
+static void one_missing_beat_may_be_a_lost_renewal(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("--lease 5s", "@0.000 A enter", "@4.000 A renew", "@10.000 A use", "@12.000 A renew");
+    assert_verdict(run, CHECK, "inconclusive");
+    Checked two = check_script("--lease 5s", "@0.000 A enter", "@4.000 A renew", "@10.000 A use", "@16.000 A renew");
+    assert_verdict(two, CHECK, "fail");
+}
+
+static void a_loss_is_charged_to_its_own_holder(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1 A enter lock=a", "@2 A enter lock=a", "@3 B enter lock=b", "@4 B lose lock=b",
+                               "@5 A exit lock=a", "@6 A exit lock=a", "@7 A exit lock=a");
+    assert_no_finding(run, "LE002");
+    Checked reentered = check_script("@1 A enter", "@2 A enter", "@3 A exit", "@4 A lose", "@5 A use");
+    assert_finding(reentered, "LE002", LINES(1, 4, 5));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +174,8 @@ int main(void)
         cmocka_unit_test(fencing_tokens_must_rise),
         cmocka_unit_test(a_wrapped_counter_is_one_fault),
         cmocka_unit_test(tokens_fail_only_in_an_order_that_is_sure),
+        cmocka_unit_test(one_missing_beat_may_be_a_lost_renewal),
+        cmocka_unit_test(a_loss_is_charged_to_its_own_holder),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -186,6 +186,32 @@ static void max_overtakes_counts_later_requests_served_first(G_GNUC_UNUSED void 
     assert_verdict(skewed, CHECK, "pass");
 }
 
+static void a_second_request_may_follow_a_lost_abort(G_GNUC_UNUSED void **state)
+{
+    Checked retried = check_script("--max-wait 5s", "@1.000 A request", "@9.000 A request", "@9.500 A enter");
+    assert_verdict(retried, CHECK, "inconclusive");
+    Checked polled =
+        check_script("--max-wait 5s", "@1.000 A request", "@5.000 A request", "@9.000 A request", "@9.500 A enter");
+    assert_verdict(polled, CHECK, "fail");
+    Checked passed = check_script("--max-overtakes 0", "@1.000 A request", "@2.000 B request", "@3.000 B enter",
+                                  "@4.000 B exit", "@9.000 A request", "@9.500 A enter");
+    assert_verdict(passed, CHECK, "inconclusive");
+}
+
+static void a_process_that_releases_while_it_waits_was_not_blocked(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script(CROSSED, "@3.500 B abort lock=a", "@3.600 A exit lock=a", "@3.700 B exit lock=b",
+                               "@3.800 A enter lock=b", "@3.900 A exit lock=b");
+    assert_verdict(run, CHECK, "inconclusive");
+}
+
+static void a_deadlock_that_ends_in_a_stop_is_one_failure(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("--ending complete", CROSSED, "@9.000 A stop", "@9.000 B stop");
+    assert_finding(run, "SF002", LINES(1, 2, 3, 4));
+    assert_int_equal(result_of(run, CHECK)->count, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +233,9 @@ int main(void)
         cmocka_unit_test(max_hold_assumes_no_more_than_the_log_shows),
         cmocka_unit_test(a_limit_that_cannot_be_measured_does_not_pass),
         cmocka_unit_test(max_overtakes_counts_later_requests_served_first),
+        cmocka_unit_test(a_second_request_may_follow_a_lost_abort),
+        cmocka_unit_test(a_process_that_releases_while_it_waits_was_not_blocked),
+        cmocka_unit_test(a_deadlock_that_ends_in_a_stop_is_one_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
