@@ -108,6 +108,7 @@ static void report_cycle(Search *search, const Edge *edges, uint32_t count, uint
     const char *doubt = NULL;
     uint32_t formed = edges[0].wait->event;
     for (const Edge *edge = edges; edge < edges + count; edge++) {
+        g_assert(edge->hold);
         doubt = doubt ? doubt : doubt_about(search, edge, broken_by);
         if (compare_positions(&edge->wait->event, &formed, (void *)search->order) > 0)
             formed = edge->wait->event;

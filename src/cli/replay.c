@@ -39,10 +39,14 @@ static bool place_time(const Log *log, ParsedTime *parsed, GError **error)
     return true;
 }
 
+/* People leave out the seconds, which logs never do. */
 static bool parse_time(const char *text, ParsedTime *parsed, GError **error)
 {
     g_autoptr(TimeParser) parser = time_parser_new(NULL);
-    if (!*text || time_parse(parser, text_of(text), parsed) != strlen(text))
+    g_autoptr(GRegex) minutes = g_regex_new("^([^:]*\\d:\\d\\d)(?!:)", 0, 0, NULL);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *whole = g_regex_replace(minutes, valid, -1, 0, "\\1:00", 0, NULL);
+    if (!*whole || time_parse(parser, text_of(whole), parsed) != strlen(whole))
         return error_set(error, "--at takes a time such as 10:00:03.5 or 2027-01-01T10:00:03Z, not '%s'", text);
     return true;
 }

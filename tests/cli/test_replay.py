@@ -85,3 +85,9 @@ def test_at_needs_a_time_and_a_log_with_times(locktrace):
     log = locktrace.write("run.jsonl", events("- A enter"))
     assert "not 'noon'" in locktrace("replay", "--at", "noon", log, status=2).stderr
     assert "no line of the log has one" in locktrace("replay", "--at", "10:00:00", log, status=2).stderr
+
+
+@pytest.mark.parametrize("time", ["10:01", "2027-01-01 10:01", DAY + "11:01+01:00"])
+def test_the_seconds_may_be_left_out(locktrace, time):
+    rows = replay(locktrace, (DAY + "10:00:58.000Z A enter", DAY + "10:02:00.000Z A exit"), "--at", time)
+    assert rows[0]["for"] == "2 s"

@@ -157,6 +157,20 @@ static void a_loss_is_charged_to_its_own_holder(G_GNUC_UNUSED void **state)
     assert_finding(reentered, "LE002", LINES(1, 4, 5));
 }
 
+static void a_late_exit_or_a_draft_leaves_an_overrun_open(G_GNUC_UNUSED void **state)
+{
+    Checked late = check_script("--exit late", "@1.000 A enter lease=5s", "@7.000 A exit");
+    assert_verdict(late, CHECK, "inconclusive");
+    Checked drafted = check_script("drafted", "@1.000 A enter lease=5s", "@7.000 A exit");
+    assert_verdict(drafted, CHECK, "inconclusive");
+}
+
+static void a_holder_that_dies_overruns_nothing(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1.000 A enter lease=5s", "@7.000 B enter lease=5s", "@8.000 B exit", "@9.000 A crash");
+    assert_verdict(run, CHECK, "pass");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +190,8 @@ int main(void)
         cmocka_unit_test(tokens_fail_only_in_an_order_that_is_sure),
         cmocka_unit_test(one_missing_beat_may_be_a_lost_renewal),
         cmocka_unit_test(a_loss_is_charged_to_its_own_holder),
+        cmocka_unit_test(a_late_exit_or_a_draft_leaves_an_overrun_open),
+        cmocka_unit_test(a_holder_that_dies_overruns_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

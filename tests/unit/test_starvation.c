@@ -212,6 +212,31 @@ static void a_deadlock_that_ends_in_a_stop_is_one_failure(G_GNUC_UNUSED void **s
     assert_int_equal(result_of(run, CHECK)->count, 1);
 }
 
+#define BOTH_DEFER                                                                                                     \
+    "A request stamp=1", "A send request * stamp=1", "B request stamp=1", "B send request * stamp=1",                  \
+        "A receive request B stamp=1", "A defer B", "B receive request A stamp=1", "B defer A", "C receive request A", \
+        "C send reply A", "A receive reply C", "C receive request B", "C send reply B", "B receive reply C"
+
+static void waiters_that_defer_each_other_are_deadlocked(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("--algorithm ricart-agrawala", BOTH_DEFER);
+    assert_verdict(run, CHECK, "fail");
+    assert_finding(run, "SF002", LINES(1, 3));
+    assert_no_finding(run, "SF001");
+    Checked guessed = check_script(BOTH_DEFER);
+    assert_verdict(guessed, CHECK, "inconclusive");
+}
+
+static void a_cycle_across_files_needs_waits_that_surely_met(G_GNUC_UNUSED void **state)
+{
+    Checked run =
+        check_script("@1.000 A enter lock=a file=1", "@2.000 A request lock=b file=1", "@2.050 A abort lock=b file=1",
+                     "@3.000 A exit lock=a file=1", "@1.000 B enter lock=b file=2", "@2.040 B request lock=a file=2",
+                     "@3.100 B enter lock=a file=2");
+    assert_verdict(run, CHECK, "inconclusive");
+    assert_finding(run, "SF002", LINES(2, 3, 6));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -236,6 +261,8 @@ int main(void)
         cmocka_unit_test(a_second_request_may_follow_a_lost_abort),
         cmocka_unit_test(a_process_that_releases_while_it_waits_was_not_blocked),
         cmocka_unit_test(a_deadlock_that_ends_in_a_stop_is_one_failure),
+        cmocka_unit_test(waiters_that_defer_each_other_are_deadlocked),
+        cmocka_unit_test(a_cycle_across_files_needs_waits_that_surely_met),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
