@@ -251,14 +251,15 @@ static Voices find_voices(const Run *run)
     return voices;
 }
 
+/* A log in true line order is a server's. There a line speaks of a process, and only a later one can be its word. */
 static bool holder_knew(const Run *run, const Voices *voices, uint32_t lose)
 {
     const Trace *trace = run->trace;
     Location location = trace_location(trace, lose);
     uint32_t word = voices->last_word[trace->process[lose]];
-    if (word > lose && (trace->line[word] != location.line || trace_location(trace, word).source != location.source))
-        return true;
-    return run->log->sources->len > 1 && voices->speaker[location.source] == trace->process[lose];
+    if (!run->options->line_order)
+        return word > lose || voices->speaker[location.source] == trace->process[lose];
+    return word > lose && (trace->line[word] != location.line || trace_location(trace, word).source != location.source);
 }
 
 static void check_losses(const Run *run, CheckResult *result)

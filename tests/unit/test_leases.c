@@ -77,6 +77,10 @@ static void a_lock_taken_from_a_silent_holder_is_inconclusive(G_GNUC_UNUSED void
     assert_verdict(asks_again, CHECK, "pass");
     Checked own_log = check_script("@1 A enter file=1", "@2 A lose file=1", "@3 B enter file=2", "@4 B exit file=2");
     assert_verdict(own_log, CHECK, "pass");
+    Checked alone = check_script("@1 A enter", "@2 A lose");
+    assert_verdict(alone, CHECK, "pass");
+    Checked by_server = check_script("--order line", "@1 A enter", "@2 A lose");
+    assert_verdict(by_server, CHECK, "inconclusive");
 }
 
 static void work_inside_anothers_hold_fails(G_GNUC_UNUSED void **state)
