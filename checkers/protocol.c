@@ -46,11 +46,8 @@ static const Code codes[] = {
 static void check(const Run *run, CheckResult *result)
 {
     const Replay *replay = run->replay;
-    if (replay_skips(replay, result)) {
-        if (replay->near_miss)
-            result_skip(result, "%s, %s", replay->why_not, replay->near_miss);
+    if (replay_skips(replay, result))
         return;
-    }
     replay_report(replay, codes, result);
     if (result->count > result->by_severity[SEVERITY_NOTE])
         return;
@@ -61,7 +58,7 @@ static void check(const Run *run, CheckResult *result)
     else if (*unseen)
         result_summary(result, "the steps that can be judged obey %s; others would need whole %s lines", name, unseen);
     else
-        result_summary(result, "every step obeys %s", name);
+        result_summary(result, "every step obeys %s%s", name, result->count ? ", but see the notes" : "");
 }
 
 const Checker checker_protocol = {

@@ -24,15 +24,19 @@ static bool could_be(const Shape *shape, const Protocol *protocol)
            (!protocol->fits || protocol->fits(shape));
 }
 
-static void name_nearest(Replay *replay, const Hearing *nearest)
+static void name_nearest(Replay *replay, Hearing *nearest)
 {
-    const Charge *charge = &g_array_index(nearest->charges, Charge, 0);
-    while (charge_severity(charge) == SEVERITY_NOTE)
-        charge++;
+    const Charge *charge = hearing_stumble(nearest);
     const char *name = algorithm_names[nearest->player.protocol->algorithm];
     g_autofree char *did = breach_text(replay->order->trace, &charge->breach, charge->breach.rule->did);
-    replay->why_not = g_strdup_printf("the run obeys no known algorithm; the nearest is %s", name);
-    replay->near_miss = g_strdup_printf("but %s. Give --algorithm %s to check it as that", did, name);
+    if (charge->doubt == DOUBT_NONE)
+        replay->why_not = g_strdup_printf("the run obeys no known algorithm; the nearest is %s, but %s. Give "
+                                          "--algorithm %s to check it as that",
+                                          name, did, name);
+    else
+        replay->why_not = g_strdup_printf("no algorithm was recognised, perhaps only because lines are missing or "
+                                          "late; the nearest is %s. Give --algorithm %s to check it as that",
+                                          name, name);
 }
 
 /* A laxer algorithm notices the same fault a little later, so it is nearer only if it lasts much longer. */
@@ -122,7 +126,6 @@ void replay_free(Replay *replay)
         return;
     hearing_free(replay->hearing);
     g_free(replay->why_not);
-    g_free(replay->near_miss);
     g_ptr_array_unref(replay->deadlocks);
     g_array_unref(replay->passed_over);
     g_free(replay);

@@ -26,7 +26,7 @@ bool forbids_overtaking(const Step *step, const Link *link, MessageKind grant, B
 #define QUEUE_DIFFERS(grant, back, more)                                                                  \
     {                                                                                                     \
         .code = "QC002", .did = "{P}'s logged queue differs from the one that its messages give, at {Q}", \
-        .knew = "By its own lines, {P} held {a} unserved requests; the first {b} are in their places.",   \
+        .knew = "Unserved requests by {P}'s own lines: {a}. In their places before that point: {b}.",     \
         .required = "the queue holds each unserved request, in order of arrival", .assumes = (more),      \
         .from_anyone = KIND(REQUEST) | (back), .to_anyone = (grant)                                       \
     }
@@ -66,7 +66,7 @@ bool forbids_arrival_queue(const World *world, const Step *look, MessageKind gra
         served = node->phase == PHASE_INSIDE ? node : NULL;
     bool unknown = grant == MESSAGE_REPLY && !node->grantee_known;
     bool leads = look->queue.length && (unknown || (served && served->process == look->queue.items[0].process));
-    if (leads && !first_difference(world, look, 1, node->head, &ignored))
+    if (leads && !(wrong = first_difference(world, look, 1, node->head, &agreed)))
         return false;
     bool about_to_serve = node->head && !served && (grant == MESSAGE_REPLY || node->tokens || node->token_line == NONE);
     if (about_to_serve && !first_difference(world, look, 0, node->head->later, &ignored))

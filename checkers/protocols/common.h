@@ -47,7 +47,7 @@ void owe_replies(const World *world, Node *node, Link *heard, GArray *steps);
 void grant_give(const Step *send);
 static inline bool grant_is_out(const Node *node)
 {
-    return node->grantee && (node->grantee->peer != node || node->releases_itself);
+    return node->grantee && (node->grantee->peer != node || node->group->to_self & KIND(RELEASE));
 }
 /* False if the grant was not known to be with that peer. */
 bool grant_return(const Step *receive);

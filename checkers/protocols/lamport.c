@@ -70,7 +70,7 @@ static void update_queue(Node *node, Link *link, const Step *step)
     if (step->message == MESSAGE_REQUEST && comes_after_release(link, step->stamp)) {
         /* Whether the program queued it depends on the program. */
         queue_remove(node, link);
-        link->known = false;
+        link->lamport.stale_line = step->event;
     } else if (step->message == MESSAGE_REQUEST) {
         link->lamport.unreleased++;
         queue_push(node, link);
@@ -172,7 +172,6 @@ const Protocol protocol_lamport = {
     .needs = KIND(REQUEST) | KIND(REPLY) | KIND(RELEASE),
     .may_use = KIND(OTHER),
     .stamped = KIND(REQUEST) | KIND(REPLY) | KIND(RELEASE) | KIND(OTHER),
-    .fifo = true,
     .compares_queues = true,
     .service = SERVICE_BY_STAMP,
     .breaks_ties = true,

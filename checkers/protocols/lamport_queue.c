@@ -58,7 +58,7 @@ static Entry entry_at(const World *world, const Step *look, uint32_t place)
         return current && !self ? (Entry){node, node->stamp, node->request, node->request} : (Entry){0};
     }
     const Link *link = world_find_link(world, node, process);
-    if (!link || !link->queued || link->lamport.unreleased > 1)
+    if (!link || !link->queued || link->lamport.unreleased > 1 || link->lamport.stale_line != NONE)
         return (Entry){0};
     return (Entry){link->peer, link->stamp, link->request, link->request_line};
 }
@@ -79,7 +79,7 @@ static bool forbids_members(const World *world, const Step *look, Breach *breach
         const Link *link = world_find_link(world, node, look->queue.items[i].process);
         if (!link || link->peer == node)
             continue;
-        if (link->known && !link->queued)
+        if (link->known && !link->queued && link->lamport.stale_line == NONE)
             return breach_of(breach, &stale_entry, look, link->peer, link->request_line, NONE);
         listed += link->queued;
     }

@@ -142,6 +142,13 @@ static const Node *missing_voter(const Node *node)
     return NULL;
 }
 
+static bool lacks_own_vote(const World *world, const Node *node)
+{
+    const Link *self = world_find_link(world, node, node->process);
+    return self && has_asked(node, self) && !has_permission(node, self) && node->group->to_self & KIND(REPLY) &&
+           !(node->anonymous & KIND(REPLY));
+}
+
 static bool forbids(const World *world, const Step *step, Breach *breach)
 {
     const Node *node = step->node;
@@ -156,6 +163,9 @@ static bool forbids(const World *world, const Step *step, Breach *breach)
         return false;
     if (node->granted < node->asked)
         return breach_of(breach, &missing_vote, step, missing_voter(node), node->request, NONE) &&
+               breach_numbers(breach, node->granted, node->asked);
+    if (lacks_own_vote(world, node))
+        return breach_of(breach, &missing_vote, step, node, node->request, NONE) &&
                breach_numbers(breach, node->granted, node->asked);
     return shows_quorum(node) && forbids_quorum(world, step, breach);
 }
@@ -210,14 +220,20 @@ static void owed(const World *world, Node *node, Link *heard G_GNUC_UNUSED, GArr
     owed_as_requester(node, steps);
 }
 
+/* A quorum of one is a coordinator. */
+static bool fits(const Shape *shape)
+{
+    return !shape->one_granter;
+}
+
 const Protocol protocol_maekawa = {
     .algorithm = ALGORITHM_MAEKAWA,
     .needs = KIND(REQUEST) | KIND(REPLY) | KIND(RELEASE),
     .may_use = KIND(INQUIRE) | KIND(YIELD) | KIND(FAILED),
-    .fifo = true,
     .stamped = KIND(REQUEST),
     .messages = {"3K", .per_k = 3, .caveat = "and more under load"},
     .delay = {"2", .constant = 2},
+    .fits = fits,
     .apply = apply,
     .forbids = forbids,
     .owed = owed,

@@ -57,8 +57,9 @@ static void receive_request(World *world, const Step *step)
     if (node->sink && step->origin != NONE) {
         node->successor = world_node(world, step->origin, node->group->lock);
         node->successor_line = step->event;
-        world_link(world, node, step->origin);
     }
+    if ((node->sink || node->tokens) && step->origin != NONE)
+        world_link(world, node, step->origin);
     node->sink = false;
     node->toward = step->link;
     node->toward_line = step->event;
@@ -79,7 +80,7 @@ static void apply(World *world, const Step *step)
         node->tangled = false;
         node->relay_to = NULL;
         node->toward = NULL;
-        node->successor = NULL;
+        node->successor = node->tokens ? node->successor : NULL;
     } else if (step_sends(step, MESSAGE_TOKEN)) {
         node->relays -= node->successor && node->relays != NONE && node->relays > 0;
         node->successor = NULL;
@@ -115,16 +116,23 @@ static bool forbids(const World *world, const Step *step, Breach *breach)
            breach_of(breach, &wrong_successor, step, node->successor, node->successor_line, NONE);
 }
 
+/* A request that it never forwarded has stopped here, even if the log does not show that it was the sink. */
+static Link *next_holder(const World *world, const Node *node)
+{
+    uint32_t next = node->successor ? node->successor->process : node->tangled ? node->relay_for : NONE;
+    return next == NONE ? NULL : world_find_link(world, node, next);
+}
+
 static void owed(const World *world, Node *node, Link *heard G_GNUC_UNUSED, GArray *steps)
 {
     if (node->relay_to)
         owe_message(steps, node, MESSAGE_REQUEST, node->relay_to)->origin = node->relay_for;
-    else if (node->phase == PHASE_WAITING && node->tokens)
+    else if (node->phase == PHASE_WAITING && node->tokens && (!node->successor || node->token_round == node->round))
         owe_entry(steps, node);
     else if (node->phase == PHASE_WAITING && node->asked_line == NONE && node->toward)
         owe_message(steps, node, MESSAGE_REQUEST, node->toward)->origin = node->process;
-    else if (node->phase != PHASE_INSIDE && node->tokens && node->successor)
-        owe_message(steps, node, MESSAGE_TOKEN, world_find_link(world, node, node->successor->process));
+    else if (node->phase != PHASE_INSIDE && node->tokens && next_holder(world, node))
+        owe_message(steps, node, MESSAGE_TOKEN, next_holder(world, node));
 }
 
 static void list_queue(const World *world G_GNUC_UNUSED, const Node *node, GArray *processes)

@@ -71,7 +71,6 @@ typedef struct Protocol {
     Kinds may_use;        /* the others that it knows */
     Kinds stamped;        /* those whose stamps it compares */
     bool forwards;        /* a request message may be sent on another's behalf */
-    bool fifo;            /* it needs channels that keep order */
     bool breaks_ties;     /* what is allowed depends on which of two equal stamps goes first */
     bool compares_queues; /* `forbids` judges `queue` lines */
     Service service;

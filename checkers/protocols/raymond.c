@@ -52,6 +52,7 @@ static void apply_message(const Step *step)
     Link *link = step->link;
     if (asks_neighbour(step)) {
         node->token_asked_line = node->tokens ? NONE : step->event;
+        node->group->asks_back |= node->must_ask_back;
     } else if (step_receives(step, MESSAGE_REQUEST) && link) {
         link->asked_again = link->queued;
         if (!link->queued)
@@ -64,10 +65,12 @@ static void apply_message(const Step *step)
             queue_remove(node, link);
             link->known &= !link->asked_again;
         }
+        node->must_ask_back = node->head;
     } else if (step_receives(step, MESSAGE_TOKEN)) {
         node->token_asked_line = NONE;
+        node->must_ask_back = false;
         /* The paper lets a request ride on the token, with no message of its own. */
-        if (link && !link->queued)
+        if (link && !link->queued && !node->group->asks_back)
             link->known = false;
     }
 }

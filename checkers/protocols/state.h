@@ -54,6 +54,7 @@ struct Link {
             int64_t heard, released; /* the stamps of the peer's latest message, and of its latest release */
             uint32_t unreleased;     /* its requests, less its releases */
             uint32_t replies;        /* received */
+            uint32_t stale_line;     /* the last request that came after its own release */
         } lamport;
         uint32_t reentries; /* Suzuki-Kasami: the node's, when the request came */
     };
@@ -80,7 +81,6 @@ struct Node {
     /* What the whole log shows of it. */
     bool member;               /* it sends or is sent some message of the algorithm */
     bool grants;               /* it sends replies */
-    bool releases_itself;      /* it logs receiving its own releases */
     Kinds addressed;           /* some process sent it more than one */
     Kinds received, anonymous; /* it logs receiving them; it does so without naming the sender */
 
@@ -121,6 +121,7 @@ struct Node {
     Link *toward;         /* where its next request or token goes */
     uint32_t toward_line;
     uint32_t token_asked_line; /* Raymond: its request for the token, until that comes */
+    bool must_ask_back;        /* Raymond: it sent the token away with requests still queued */
     Node *successor;           /* Neilsen-Mizuno: who gets the token after it */
     uint32_t successor_line;
     bool sink;          /* Neilsen-Mizuno: requests stop here */
@@ -141,11 +142,14 @@ struct Group {
     uint32_t members;
     Kinds sent, received; /* the messages that the log has lines for */
 
+    Kinds to_self; /* those that processes log receiving from themselves */
+
     Node *first_holder; /* who had the token without receiving it */
     uint32_t first_holder_line;
     Node *token_at; /* who has the token, or was last sent it */
     uint32_t token_line;
     bool token_in_flight;
+    bool asks_back;  /* Raymond: a node has been seen to follow the token with a request of its own */
     uint32_t tenure; /* Suzuki-Kasami: counts hand-overs */
     uint32_t breaks; /* those that the log does not show whole, and that may hide others */
 

@@ -104,7 +104,7 @@ Link *world_add_link(World *world, Node *node, uint32_t peer)
                    .request = NONE,
                    .asked_line = NONE,
                    .given_line = NONE,
-                   .lamport = {.heard = NO_VALUE, .released = NO_VALUE}};
+                   .lamport = {.heard = NO_VALUE, .released = NO_VALUE, .stale_line = NONE}};
     node->links = link;
     return link;
 }

@@ -18,6 +18,7 @@ struct Gaps {
     uint32_t *last_receive; /* by channel */
     uint32_t *first_send;   /* by channel, and one more: where its sends begin in `sends` */
     uint32_t *sends;
+    bool *repeats;  /* by event: a message that is like its process's line before */
     Kinds orphaned; /* some were received and have no send line, so others may have neither */
     Kinds moved;    /* some were printed after their effect, so others may be out of place unnoticed */
     uint64_t work;
@@ -44,6 +45,7 @@ static void note_message(Gaps *gaps, uint32_t event, uint32_t previous)
 {
     const Order *order = gaps->order;
     const Channel *channel = order_channel_of(order, event);
+    gaps->repeats[event] = are_twins(order, previous, event);
     if (order->marks[event] & MARK_DOUBLE) {
         gaps->accounts[order->trace->process[event]].doubled |= channel_kinds(channel);
     } else if (order->trace->kind[event] == EVENT_SEND) {
@@ -51,7 +53,7 @@ static void note_message(Gaps *gaps, uint32_t event, uint32_t previous)
         gaps->moved |= order->marks[event] & MARK_MOVED ? channel_kinds(channel) : 0;
     } else {
         gaps->last_receive[order->channel_of[event]] = event;
-        if (are_twins(order, previous, event))
+        if (gaps->repeats[event])
             gaps->accounts[order->trace->process[event]].doubled |= channel_kinds(channel);
         if (order->marks[event] & (MARK_UNPAIRED | MARK_SHIFTED) || channel->broken)
             gaps->orphaned |= channel_kinds(channel);
@@ -94,7 +96,8 @@ Gaps *gaps_new(const Player *player)
                    .accounts = g_new(Account, trace->processes.count),
                    .last_receive = g_new(uint32_t, channels),
                    .first_send = g_new0(uint32_t, channels + 1),
-                   .sends = g_new(uint32_t, trace->kind_count[EVENT_SEND])};
+                   .sends = g_new(uint32_t, trace->kind_count[EVENT_SEND]),
+                   .repeats = g_new0(bool, trace->count)};
     for (uint32_t process = 0; process < trace->processes.count; process++)
         gaps->accounts[process] = (Account){.first = NONE, .last = NONE};
     for (uint32_t i = 0; i < channels; i++) {
@@ -119,6 +122,7 @@ void gaps_free(Gaps *gaps)
     g_free(gaps->last_receive);
     g_free(gaps->first_send);
     g_free(gaps->sends);
+    g_free(gaps->repeats);
     g_free(gaps);
 }
 
@@ -284,7 +288,7 @@ static uint32_t allowance(const Gaps *gaps, const Node *sender, const Channel *c
 static Doubt doubt_surplus(Gaps *gaps, const Breach *breach)
 {
     const Order *order = gaps->order;
-    bool twin = are_twins(order, breach->lines[0], breach->event);
+    bool twin = gaps->repeats[breach->event];
     if (!twin && !(breach->rule->assumes & ASSUMES_DELIVERY))
         return DOUBT_NONE;
     uint32_t receive = order->partner[breach->event];
@@ -305,7 +309,7 @@ static Doubt doubt_surplus(Gaps *gaps, const Breach *breach)
 }
 
 /* Programs leave out a peer that has not come up yet, has stopped answering, or never competes. */
-static bool may_be_down(const Gaps *gaps, const Breach *breach)
+static bool may_be_down(Gaps *gaps, const Breach *breach)
 {
     const Order *order = gaps->order;
     const Account *peer = &gaps->accounts[breach->peer->process];
@@ -322,7 +326,10 @@ static bool may_be_down(const Gaps *gaps, const Breach *breach)
         return false;
     const Channel *requests = channel_from(gaps, breach->node, breach->peer->process, MESSAGE_REQUEST);
     bool reached = requests && requests->received >= MAX(requests->sent, breach->node->entries);
-    return !reached && (peer->first > position || (!requests && !peer->enters));
+    if (reached)
+        return false;
+    return peer->first == NONE || (!requests && !peer->enters) ||
+           !surely_before(gaps, order_event(order, peer->first), breach->event);
 }
 
 static Doubt doubt_order(Gaps *gaps, const Breach *breach)

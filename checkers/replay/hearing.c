@@ -76,6 +76,18 @@ static void weigh(Hearing *hearing)
     }
 }
 
+const Charge *hearing_stumble(Hearing *guess)
+{
+    Charge *charge = &g_array_index(guess->charges, Charge, 0);
+    while (charge_severity(charge) == SEVERITY_NOTE)
+        charge++;
+    if (charge->doubt == DOUBT_NONE) {
+        g_autoptr(Gaps) gaps = gaps_new(&guess->player);
+        charge->doubt = gaps_explain(gaps, &charge->breach);
+    }
+    return charge;
+}
+
 static Hearing *hold(const Order *order, const Protocol *protocol, const Shape *shape, bool guess, bool high_first)
 {
     Hearing *hearing = g_new(Hearing, 1);

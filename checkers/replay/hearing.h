@@ -24,9 +24,12 @@ typedef struct Hearing {
     uint32_t reached; /* events played */
 } Hearing;
 
-/* A guess stops at its first breach, which is then its last charge and is not weighed. Stamps are tried with each
+/* A guess stops at its first breach, which is not weighed. Stamps are tried with each
  * direction of tie-break, and the better hearing is returned. */
 Hearing *hearing_new(const Order *order, const Protocol *protocol, const Shape *shape, bool guess);
 void hearing_free(Hearing *hearing);
+
+/* Weighs the breach at which a guess stopped. */
+const Charge *hearing_stumble(Hearing *guess);
 
 Severity charge_severity(const Charge *charge);

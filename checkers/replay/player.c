@@ -45,7 +45,7 @@ static void survey(Player *player, const Channel *channel, Route ends[2])
         receiver->addressed |= channel->sent > 1 ? kind : 0;
         receiver->received |= channel->received ? kind : 0;
         receiver->anonymous |= channel->sender == NONE && channel->received ? kind : 0;
-        receiver->releases_itself |= kind == KIND(RELEASE) && channel->sender == channel->receiver && channel->received;
+        receiver->group->to_self |= channel->sender == channel->receiver && channel->received ? kind : 0;
         receiver->group->received |= receiver->received;
     }
 }

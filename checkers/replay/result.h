@@ -10,7 +10,6 @@ struct Replay {
     const Protocol *protocol; /* given or recognised; or NULL */
     Hearing *hearing;         /* of that protocol; NULL if the log cannot be held against it */
     char *why_not;            /* with no hearing */
-    char *near_miss;          /* how the run departs from the nearest algorithm; or NULL */
     GPtrArray *deadlocks;
     GArray *passed_over;
 };

@@ -3,7 +3,8 @@
 #include "checkers/replay/result.h"
 
 enum {
-    DEBTS_SHOWN = 3
+    DEBTS_SHOWN = 3,
+    LONGEST_CHAIN = 16,
 };
 
 static const char *name_of(const Player *player, const Node *node)
@@ -11,13 +12,18 @@ static const char *name_of(const Player *player, const Node *node)
     return names_get(&player->order->trace->processes, node->process);
 }
 
-/* Why the algorithm does not let the waiter in. False if it does, or if the log does not have the lines to tell. */
-static bool find_obstacle(const Player *player, Node *waiter, Breach *breach)
+static bool is_obstructed(const Player *player, Node *waiter, Breach *breach)
 {
     Step entry = step_of(waiter, EVENT_ENTER, MESSAGE_OTHER, NULL);
     entry.event = waiter->request;
-    return waiter->phase == PHASE_WAITING && player->protocol->forbids(player->world, &entry, breach) && breach->peer &&
-           !unseen_kinds(player, breach) && breach->rule->from_peer;
+    return waiter->phase == PHASE_WAITING && player->protocol->forbids(player->world, &entry, breach);
+}
+
+/* Why the algorithm does not let the waiter in. False if it does, or if the log does not have the lines to tell. */
+static bool find_obstacle(const Player *player, Node *waiter, Breach *breach)
+{
+    return is_obstructed(player, waiter, breach) && breach->peer &&
+           (!unseen_kinds(player, breach) || !player->order->sections.count) && breach->rule->from_peer;
 }
 
 /* The process that must be served before `holder` lets the waiter have what it lacks; or NULL. */
@@ -28,7 +34,8 @@ static Node *blocker_at(const Player *player, const Node *holder, const Node *wa
         return NULL;
     if (holder->grantee)
         return holder->grantee->peer;
-    return player->protocol->needs & KIND(RELEASE) ? NULL : (Node *)holder;
+    bool deferred = !(player->protocol->needs & KIND(RELEASE)) && link->during == holder->round;
+    return deferred ? (Node *)holder : NULL;
 }
 
 static bool explain_token(const Player *player, const Group *group, Finding *finding)
@@ -63,7 +70,7 @@ static void explain_reply(const Player *player, const Node *waiter, const Node *
         finding_explain(finding, "%s sent %s its reply, and %s never logged receiving it.", whom, who, who);
         finding_cite(finding, back->given_line);
     } else if (peer->grantee) {
-        finding_explain(finding, "%s owes %s a reply, and is waiting for %s to give back the last one.", whom, who,
+        finding_explain(finding, "%s needs %s's permission, which is out with %s.", who, whom,
                         name_of(player, peer->grantee->peer));
         finding_cite(finding, peer->grant_line);
     } else {
@@ -73,59 +80,88 @@ static void explain_reply(const Player *player, const Node *waiter, const Node *
     finding_cite(finding, heard ? back->request_line : NONE);
 }
 
-static bool explain_obstacle(const Player *player, Node *waiter, Finding *finding)
-{
-    Breach breach;
-    if (!find_obstacle(player, waiter, &breach)) {
-        if (!waiter->member || !(waiter->received & KIND(REPLY)) || waiter->anonymous)
-            return false;
-        finding_explain(finding, "By its own lines, %s had all that it needed to enter.", name_of(player, waiter));
-    } else if (breach.rule->from_peer & KIND(REPLY)) {
-        explain_reply(player, waiter, breach.peer, finding);
-    } else {
-        const char *peer = name_of(player, breach.peer);
-        finding_explain(finding, "%s's request is ahead in %s's queue, and no release from %s has removed it.", peer,
-                        name_of(player, waiter), peer);
-        finding_cite(finding, breach.lines[0]);
-    }
-    return true;
-}
-
-/* Lists messages that were due and have no send line. */
-static bool explain_debts(const Player *player, const Group *group, Finding *finding)
+/* Names a message of these kinds that the node had due and has no send line for. */
+static bool explain_debt(const Player *player, Node *node, Kinds kinds, Finding *finding)
 {
     g_autoptr(GArray) steps = g_array_new(false, false, sizeof(Step));
-    g_autoptr(GString) text = g_string_new(NULL);
-    unsigned shown = 0;
-    for (Node *node = group->nodes; node && shown < DEBTS_SHOWN; node = node->sibling) {
-        g_array_set_size(steps, 0);
-        if (player->order->talks[node->process])
-            player->protocol->owed(player->world, node, NULL, steps);
-        const Step *step = steps->len ? &g_array_index(steps, Step, 0) : NULL;
-        if (!step || step->kind != EVENT_SEND || !(group->sent & 1U << step->message || step->message > MESSAGE_TOKEN))
+    if (player->order->talks[node->process])
+        player->protocol->owed(player->world, node, NULL, steps);
+    for (guint i = 0; i < steps->len; i++) {
+        const Step *step = &g_array_index(steps, Step, i);
+        if (step->kind != EVENT_SEND || !(kinds & 1U << step->message))
             continue;
         const char *article = step->message == MESSAGE_TOKEN ? "the" : step->message == MESSAGE_INQUIRE ? "an" : "a";
-        g_string_append_printf(text, "%s%s owed %s %s %s", shown++ ? "; " : "", name_of(player, node),
-                               step->link ? name_of(player, step->link->peer) : "everyone", article,
-                               step->message == MESSAGE_FAILED ? "`failed`" : message_kind_names[step->message]);
-        finding_cite(finding, step->link && step->link->queued ? step->link->request_line : NONE);
+        g_autofree char *debt = g_strdup_printf("%s owed %s %s %s, and never logged sending it.", name_of(player, node),
+                                                step->link ? name_of(player, step->link->peer) : "everyone", article,
+                                                message_kind_names[step->message]);
+        /* The waiters of one deadlock share a finding, and lead to the same debt. */
+        if (!finding->detail || !strstr(finding->detail, debt))
+            finding_explain(finding, "%s", debt);
+        finding_cite(finding, step->link && step->link->queued ? step->link->request_line : node->successor_line);
+        return true;
     }
-    if (shown)
-        finding_explain(finding, "Due and never sent: %s.", text->str);
-    return shown;
+    return false;
 }
 
-static bool explain_reordering(const Player *player, const Node *waiter, Finding *finding)
+/* Under Lamport's algorithm, replay drops a request that a later message shows to be over. A program may not. */
+static bool explain_leftover(const Player *player, const Node *waiter, Finding *finding)
 {
-    for (const Link *link = waiter->links; link && player->protocol->fifo; link = link->sibling) {
-        if (link->request_line != NONE && link->stamp != NO_VALUE && link->stamp < link->lamport.released) {
+    const char *who = name_of(player, waiter);
+    for (const Link *link = waiter->links; link && player->protocol->algorithm == ALGORITHM_LAMPORT;
+         link = link->sibling) {
+        const char *whose = name_of(player, link->peer);
+        if (link->lamport.stale_line != NONE) {
             finding_explain(finding, "%s's release overtook its request, which may have stayed in %s's queue for good.",
-                            name_of(player, link->peer), name_of(player, waiter));
+                            whose, who);
+            finding_cite(finding, link->lamport.stale_line);
+            return true;
+        }
+        if (link->lamport.unreleased > 1 &&
+            (waiter->group->received & KIND(RELEASE) || player->order->sections.count == 1)) {
+            finding_explain(finding,
+                            "%s owes %s a release: it asked again, and its earlier request is still in the queue.",
+                            whose, who);
             finding_cite(finding, link->request_line);
             return true;
         }
     }
     return false;
+}
+
+/* Follows the waiters that are in the way, to the first message that someone could have sent and did not. */
+static void explain_root(const Player *player, Node *waiter, Breach obstacle, Finding *finding)
+{
+    Kinds kinds = (waiter->group->sent & KIND(RELEASE)) | KIND(INQUIRE);
+    for (int hops = 0; hops < LONGEST_CHAIN && !explain_debt(player, (Node *)obstacle.peer, kinds, finding); hops++) {
+        waiter = blocker_at(player, obstacle.peer, waiter);
+        if (!waiter || explain_debt(player, waiter, kinds & KIND(RELEASE), finding) ||
+            !find_obstacle(player, waiter, &obstacle))
+            return;
+        kinds |= waiter->group->sent & KIND(REPLY);
+    }
+}
+
+static bool explain_permission(const Player *player, Node *waiter, Finding *finding)
+{
+    if (explain_leftover(player, waiter, finding))
+        return true;
+    Breach breach;
+    if (!find_obstacle(player, waiter, &breach)) {
+        if (!(waiter->received & KIND(REPLY)) || waiter->anonymous || is_obstructed(player, waiter, &breach))
+            return false;
+        finding_explain(finding, "By its own lines, %s had all that it needed to enter.", name_of(player, waiter));
+        return true;
+    }
+    if (breach.rule->from_peer == (KIND(REQUEST) | KIND(RELEASE))) {
+        const char *peer = name_of(player, breach.peer);
+        finding_explain(finding, "%s's request is ahead in %s's queue, and no release from %s has removed it.", peer,
+                        name_of(player, waiter), peer);
+        finding_cite(finding, breach.lines[0]);
+    } else {
+        explain_reply(player, waiter, breach.peer, finding);
+    }
+    explain_root(player, waiter, breach, finding);
+    return true;
 }
 
 bool replay_explain_wait(const Replay *replay, uint32_t request, Finding *finding)
@@ -137,10 +173,14 @@ bool replay_explain_wait(const Replay *replay, uint32_t request, Finding *findin
     Node *waiter = world_find_node(player->world, trace->process[request], trace_lock(trace, request));
     if (!waiter || waiter->phase != PHASE_WAITING)
         return false;
-    bool known = player->protocol->needs & KIND(TOKEN) ? explain_token(player, waiter->group, finding)
-                                                       : explain_obstacle(player, waiter, finding);
-    known |= explain_reordering(player, waiter, finding);
-    return explain_debts(player, waiter->group, finding) || known;
+    if (!(player->protocol->needs & KIND(TOKEN)))
+        return explain_permission(player, waiter, finding);
+    if (!explain_token(player, waiter->group, finding))
+        return false;
+    unsigned shown = 0;
+    for (Node *node = waiter->group->nodes; node && shown < DEBTS_SHOWN; node = node->sibling)
+        shown += explain_debt(player, node, waiter->group->sent, finding);
+    return true;
 }
 
 /* Whom the waiter waits for, if the log shows that only that process's entry can end the wait. In a log that may go
