@@ -53,7 +53,7 @@ static void note_message(Gaps *gaps, uint32_t event, uint32_t previous)
         gaps->moved |= order->marks[event] & MARK_MOVED ? channel_kinds(channel) : 0;
     } else {
         gaps->last_receive[order->channel_of[event]] = event;
-        if (gaps->repeats[event])
+        if (gaps->repeats[event] && trace_time(order->trace, event) != NO_VALUE)
             gaps->accounts[order->trace->process[event]].doubled |= channel_kinds(channel);
         if (order->marks[event] & (MARK_UNPAIRED | MARK_SHIFTED) || channel->broken)
             gaps->orphaned |= channel_kinds(channel);
