@@ -1,0 +1,39 @@
+name: oslo-lockutils
+description: OpenStack's lockutils at DEBUG, with each lock private to its process
+detect: 'ock \\?"[^"]+" (?:acquired by|(?:\\?")?released(?:\\?")? by) \\?"|lockutils.*(?:Acquir(?:ing|ed)|Releasing) (?:lock|semaphore) \\?"'
+cannot_show: >-
+  oslo's lines do not show which locks are external, so each is taken to be private to its process; --format
+  oslo-lockutils-external compares processes. They name no thread, and a release is logged after it took effect.
+# oslo.log's default layout, its JSON formatter, and DevStack's, whose time is the journal's.
+prefix: >-
+  (?x) ^(?: (?=\{) (?=.*"created":\ ?(?<time>[\d.]+)) (?=.*"process":\ ?(?<pid>\d+)) .*?"message":\ ?"
+          | (?:.*?(?<time>\d{4}-\d\d-\d\d[\ T]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[-+]\d\d:?\d\d)?)(?=.*lockutils)\ )?
+            (?: (?<pid>\d+)\ [A-Z] | (?=.*\{\{\(pid=(?<pid>\d+)\)) )? )
+# A request's id can change while a lock is held, and the function's name cannot.
+defaults: {process: '{host} {file}:{pid} {by}', lock: '{name} of {file}:{pid} {host}'}
+rules:
+  - {match: 'Lock \\?"(?<name>[^"\\]+)\\?" acquired by \\?"(?:[^"]*\.)?(?<by>[^"\\]*)', event: enter}
+  - {match: 'Lock \\?"(?<name>[^"\\]+)\\?" \S+ by \\?"(?:[^"]*\.)?(?<by>[^"\\]*)\\?" :: held N/A', event: abort}
+  - {match: 'Lock \\?"(?<name>[^"\\]+)\\?" \S+ by \\?"(?:[^"]*\.)?(?<by>[^"\\]*)\\?" :: held \d', event: exit}
+  - {match: 'Acquiring lock \\?"(?<name>[^"\\]+)\\?"(?: by \\?"(?:[^"]*\.)?(?<by>[^"\\]*))?', event: request}
+  - {match: 'Acquired (?:lock|semaphore) \\?"(?<name>[^"\\]+)', event: enter}
+  - {match: 'Releasing (?:lock|semaphore) \\?"(?<name>[^"\\]+)', event: exit}
+  - {match: 'Acquired external semaphore '}
+# The skew allows for a late release line: one process has one clock.
+assume: {ending: cut, exit: late, skew: 100ms}
+samples:
+  - file: api.log
+    lines:
+      - '2027-03-04 08:00:00.100 41 DEBUG oslo_concurrency.lockutils [-] Acquiring lock "ports" by "a.Agent.sync" inner'
+      - '2027-03-04 08:00:00.200 41 DEBUG oslo_concurrency.lockutils [-] Lock "ports" acquired by "a.Agent.sync" :: waited 0.100s'
+      - '2027-03-04 08:00:00.300 41 DEBUG oslo_concurrency.lockutils [None req-7 - -] Lock "ports" "released" by "a.Agent.sync" :: held 0.100s'
+      - '2027-03-04 08:00:00.400 41 DEBUG oslo_concurrency.lockutils [-] Lock "ports" "unacquired" by "a.Agent.sync" :: held N/A'
+      - 'DEBUG oslo_concurrency.lockutils [-] Acquired lock "ports" {{(pid=42) lock lockutils.py:315}}'
+      - '{"message": "Releasing lock \"ports\"", "created": 1804147201.5, "process": 42}'
+    events:
+      - {event: request, process: 'api:41 sync', lock: 'ports of api:41', time: '2027-03-04T08:00:00.100Z'}
+      - {event: enter, process: 'api:41 sync'}
+      - {event: exit, process: 'api:41 sync'}
+      - {event: abort, process: 'api:41 sync'}
+      - {event: enter, process: 'api:42', lock: 'ports of api:42'}
+      - {event: exit, process: 'api:42', lock: 'ports of api:42', time: '2027-03-04T08:00:01.5Z'}

@@ -1,0 +1,43 @@
+name: patroni
+description: Patroni's leader lock, one log for each member of one cluster
+detect: 'no action\. +[Ii] am .*(?:leader with the lock|following a)|Lock owner: \S+; I am |by acquiring session lock'
+cannot_show: >-
+  Patroni logs neither the cluster's name nor its ttl, so the logs are taken to be one cluster's, and a leader that died
+  looks like one that went on. Pass the ttl as --lease to tell them apart.
+prefix: '^(?=.*?(?<time>\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[-+]\d\d:?\d\d)?))'
+rules:
+  - {match: 'leader with the lock', event: renew}
+  - {match: 'no action\. '}
+  - {match: 'Lock owner: '}
+  # A member that stepped down while its key lived on is promoted "because I had the session lock".
+  - {match: 'promoted self to (?:a standby )?leader ', event: enter}
+  - {match: 'acquired session lock as a leader', event: enter}
+  - {match: 'initialized a new cluster', event: enter}
+  # While it steps down, these can be logged after the line that ends its term.
+  - {match: 'updated leader lock during (?!.*demot)', event: renew}
+  - {match: 'continue to run as a leader because failsafe mode', event: renew}
+  - {match: 'Demoting self \((?:immediate-nolock|offline)\)', event: lose}
+  - {match: 'demot(?:ing|ed) self (?:because|after) ', event: lose}
+  # The key is given up at some point between these two lines, and a successor can be quicker to log.
+  - {match: '^(?:.*?(?<demoting>\d{4}-\d\d-\d\d[ T][\d:.,]*\d(?:Z|[-+][\d:]+)?))?.*Demoting self \(', remember: [demoting]}
+  - {match: 'Leader key released', event: exit, earliest: '{demoting}'}
+  - {match: 'removed leader (?:lock because|key after) ', event: exit}
+  - {match: 'starting as a secondary', event: start}
+assume: {ending: cut}
+samples:
+  - file: db-a.log
+    lines:
+      - '2027-03-04 08:00:00,100 INFO: no action. I am (db-a), a secondary, and following a leader (db-b)'
+      - '2027-03-04 08:00:10,100 INFO: promoted self to leader by acquiring session lock'
+      - '2027-03-04 08:00:20,100 INFO: no action. I am (db-a), the leader with the lock'
+      - '2027-03-04 08:00:30,100 INFO: demoting self because DCS is not accessible and I was a leader'
+      - '{"message": "promoted self to leader because I had the session lock", "asctime": "2027-03-04 08:00:35,100"}'
+      - '2027-03-04 08:00:40,100 INFO: Demoting self (graceful)'
+      - '2027-03-04 08:00:42,100 INFO: Leader key released'
+      - '2027-03-04 08:00:42,101 INFO: updated leader lock during switchover: demote'
+    events:
+      - {event: enter, process: db-a, time: '2027-03-04T08:00:10.100Z'}
+      - {event: renew}
+      - {event: lose}
+      - {event: enter, time: '2027-03-04T08:00:35.100Z'}
+      - {event: exit, earliest: '2027-03-04T08:00:40.100Z'}

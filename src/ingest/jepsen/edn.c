@@ -1,0 +1,111 @@
+#include "ingest/jepsen/edn.h"
+
+#include "input/limits.h"
+#include "input/text.h"
+
+typedef enum Class {
+    CLASS_WORD,
+    CLASS_BLANK,
+    CLASS_OPEN,
+    CLASS_CLOSE,
+    CLASS_STRING,
+    CLASS_COMMENT,
+} Class;
+
+static const uint8_t classes[256] = {
+    [' '] = CLASS_BLANK, [','] = CLASS_BLANK, ['\t'] = CLASS_BLANK, ['\n'] = CLASS_BLANK,
+    ['('] = CLASS_OPEN,  ['['] = CLASS_OPEN,  ['{'] = CLASS_OPEN,   [')'] = CLASS_CLOSE,
+    [']'] = CLASS_CLOSE, ['}'] = CLASS_CLOSE, ['"'] = CLASS_STRING, [';'] = CLASS_COMMENT,
+};
+
+static inline Class class_of(const char *at)
+{
+    return classes[(unsigned char)*at];
+}
+
+/* A backslash takes the next byte with it, in a string as in a character such as \}. */
+static inline const char *step(const char *at, const char *end)
+{
+    return at + (*at == '\\' && at + 1 < end ? 2 : 1);
+}
+
+/* Clojure prints no line end within a string, so one that is left open costs only its line. */
+static inline const char *token_end(const char *at, const char *end)
+{
+    switch (class_of(at)) {
+    case CLASS_WORD:
+        while (at < end && class_of(at) == CLASS_WORD)
+            at = step(at, end);
+        return at;
+    case CLASS_STRING:
+        for (at++; at < end && *at != '"' && *at != '\n';)
+            at = step(at, end);
+        return at + (at < end);
+    case CLASS_COMMENT:
+        while (at < end && *at != '\n')
+            at++;
+        return at;
+    default:
+        return at + 1;
+    }
+}
+
+/* Goes on until the brackets that are open have closed, or the text ends. */
+static const char *close_brackets(const char *at, const char *end, size_t *depth)
+{
+    for (; at < end && *depth; at = token_end(at, end)) {
+        *depth += class_of(at) == CLASS_OPEN;
+        *depth -= class_of(at) == CLASS_CLOSE;
+    }
+    return at;
+}
+
+Text edn_take_form(Text *text)
+{
+    size_t discarded = 0;
+    for (const char *end = text->data + text->length; text->length && class_of(text->data) != CLASS_CLOSE;) {
+        if (text_starts_with(*text, "#_")) {
+            discarded++;
+            *text = text_after(*text, 2);
+            continue;
+        }
+        Class class = class_of(text->data);
+        size_t depth = class == CLASS_OPEN;
+        Text form = {text->data, close_brackets(token_end(text->data, end), end, &depth) - text->data};
+        *text = text_after(*text, form.length);
+        bool tag = *form.data == '#' && !text_starts_with(form, "##");
+        if (class == CLASS_BLANK || class == CLASS_COMMENT || tag)
+            continue;
+        if (!discarded--)
+            return form;
+    }
+    return text_of("");
+}
+
+void edn_maps_clear(EdnMaps *maps)
+{
+    if (maps->gathered)
+        g_string_free(maps->gathered, true);
+}
+
+bool edn_take_map(EdnMaps *maps, Text *line, Text *map)
+{
+    const char *at = line->data, *end = at + line->length;
+    bool continued = maps->depth;
+    for (; at < end && !maps->depth; at = token_end(at, end))
+        maps->depth = *at == '{';
+    *map = (Text){at, close_brackets(at, end, &maps->depth) - at};
+    *line = text_after(*line, at + map->length - line->data);
+    if (continued || maps->depth) {
+        maps->gathered = maps->gathered ? maps->gathered : g_string_new(NULL);
+        if (!continued)
+            g_string_truncate(maps->gathered, 0);
+        if (maps->gathered->len < LIMIT_LINE_BYTES)
+            g_string_append_c(g_string_append_len(maps->gathered, map->data, (gssize)map->length), '\n');
+        *map = (Text){maps->gathered->str, maps->gathered->len - 1};
+    }
+    if (maps->depth || !map->length)
+        return false;
+    map->length--;
+    return true;
+}

@@ -1,0 +1,39 @@
+/* Turns a mutex history's operations into events whose bounds decide it.
+ *
+ *     acquire   invoke ──── ok                          the section at its shortest
+ *     release                 ╞═══════╡ invoke ──── ok
+ *
+ * An operation takes effect between its invocation and its completion. The lock is thus surely held from an acquire's
+ * completion to its release's invocation, and need be held no longer: the history is linearizable exactly if those
+ * stretches do not overlap. An :info operation is a `maybe`, and a failed one did nothing. */
+#pragma once
+
+#include "ingest/reader.h"
+
+typedef enum OperationType {
+    OPERATION_INVOKE,
+    OPERATION_OK,
+    OPERATION_FAIL,
+    OPERATION_INFO,
+} OperationType;
+
+typedef struct Operation {
+    OperationType type;
+    bool releases; /* else it acquires */
+    Text process;
+    Text lock;    /* or empty; a completion's is that of its invocation */
+    int64_t time; /* or NO_VALUE */
+    Location location;
+} Operation;
+
+typedef struct History History;
+
+History *history_new(void);
+void history_free(History *history);
+
+void history_add(History *history, const Operation *operation);
+/* An operation could not be read here, and may have been any holder's release. */
+void history_add_gap(History *history);
+bool history_is_empty(const History *history);
+/* Ends the history and hands over its events. */
+void history_emit(History *history, Sink *sink);
