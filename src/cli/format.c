@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "draft/draft.h"
 #include "ingest/catalog.h"
 #include "ingest/event_text.h"
 #include "ingest/ingest.h"
@@ -206,20 +207,38 @@ static ExitStatus test_format(const Invocation *invocation, GError **error)
     return status == STATUS_ERROR || test_samples(&terminal, variants, !has_logs) ? status : STATUS_FAIL;
 }
 
+static ExitStatus print_draft(const Invocation *invocation, GError **error)
+{
+    if (!invocation->arguments[1]) {
+        error_set(error, "format draft needs some logs");
+        return STATUS_ERROR;
+    }
+    g_autoptr(Inputs) inputs = ingest_open(invocation->arguments + 1, invocation->options, error);
+    bool found = false;
+    g_autofree char *text = inputs ? draft_text(inputs, invocation->options, &found, NULL, error) : NULL;
+    if (!text)
+        return STATUS_ERROR;
+    fputs(text, stdout);
+    return found ? STATUS_PASS : STATUS_INCONCLUSIVE;
+}
+
 static ExitStatus run(Invocation *invocation, GError **error)
 {
+    if (g_str_equal(invocation->arguments[0], "draft"))
+        return print_draft(invocation, error);
     return g_str_equal(invocation->arguments[0], "list") ? list_formats() : test_format(invocation, error);
 }
 
 const Command format_command = {
     .name = "format",
-    .usage = "list\ntest FORMAT [LOGS]",
-    .summary = "List the built-in formats, or try one on some logs",
+    .usage = "list\ntest FORMAT [LOGS]\ndraft LOGS",
+    .summary = "List the built-in formats, try one on some logs, or draft one",
     .description =
         "`format test` runs a format's samples. Given logs, it also shows what each rule matched, the events "
         "made, the rules that never matched, and the unmatched lines grouped by shape. It exits with 1 if a "
-        "sample fails or the logs give no event.",
-    .actions = (const char *const[]){"list", "test", NULL},
+        "sample fails or the logs give no event. `format draft` prints the format file that `check` would use "
+        "for logs that it does not know. It exits with 3 if it finds no sections, and then prints rules to fill in.",
+    .actions = (const char *const[]){"list", "test", "draft", NULL},
     .reads_logs = true,
     .least_arguments = 1,
     .run = run,

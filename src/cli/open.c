@@ -2,7 +2,7 @@
 #include "base/nearest.h"
 #include "cli/command.h"
 #include "cli/settings.h"
-#include "ingest/ingest.h"
+#include "draft/draft.h"
 #include "store/rules.h"
 #include "store/store.h"
 
@@ -53,7 +53,7 @@ Log *invocation_open(Invocation *invocation, const char *const *paths, GError **
     if (!options)
         return NULL;
     Log *log = store_is_at(*paths) ? store_load(*paths, options, &invocation->damage, error)
-                                   : ingest_paths(paths, options, error);
+                                   : ingest_paths_with(paths, options, &(IngestSetup){.draft = draft_format}, error);
     if (log && settings.path)
         remark_settings(log, settings.path);
     return log;

@@ -1,0 +1,216 @@
+/* Decides which columns of an entry and an exit are the process and the lock. Overlaps play no part in it: a round's
+ * number taken for a lock would part the sections of a broken run. */
+#include "draft/cues.h"
+
+static bool looks_like_a_file(const Corpus *corpus, const Shape *shape, int position)
+{
+    const char *text = names_get(&corpus->names, shape->tokens[position].term), *dot = strrchr(text, '.');
+    return strchr(text, '/') || (dot && g_ascii_isalpha(dot[1]));
+}
+
+static bool is_first_value(const Shape *shape, int position)
+{
+    for (int before = 0; before < position; before++)
+        if (shape->tokens[before].kind == TOKEN_VALUE && !shape->columns[before].times &&
+            !shape->columns[before].decimals && shape->columns[before].distinct > 1)
+            return false;
+    return true;
+}
+
+static int owner_prior(const Corpus *corpus, const Shape *shape)
+{
+    for (uint32_t i = 1; i < shape->rows->len; i++)
+        if (corpus_row(corpus, shape_row(shape, i))->owner != corpus_row(corpus, shape_row(shape, 0))->owner)
+            return corpus->vectors ? 10 : 2;
+    return -2;
+}
+
+int process_prior(const Corpus *corpus, const Shape *shape, int position)
+{
+    if (position == NOWHERE)
+        return owner_prior(corpus, shape);
+    const Column *column = &shape->columns[position];
+    if (shape->tokens[position].kind != TOKEN_VALUE || column->times || column->decimals ||
+        (column->label & MEANS_COUNTER && !(column->label & MEANS_PROCESS)))
+        return UNFIT;
+    int prior = column->label & MEANS_PROCESS  ? 3
+                : column->label & MEANS_THREAD ? 2
+                : column->label & MEANS_LOCK   ? -2
+                                               : 0;
+    prior += is_first_value(shape, position);
+    if (column->follows_owner)
+        return prior + 4;
+    if (column->distinct == 1)
+        return prior - (shape->rows->len > 1 ? 4 : 1);
+    return prior - (column->distinct == shape->rows->len && column->distinct > 6 ? 2 : 0);
+}
+
+unsigned process_choices(const Corpus *corpus, const Shape *shape, int positions[MOST_CHOICES])
+{
+    int priors[MOST_CHOICES];
+    unsigned count = 0;
+    for (int position = 0; position < shape->length; position++) {
+        int prior = process_prior(corpus, shape, position);
+        if (prior == UNFIT)
+            continue;
+        unsigned at = count;
+        for (; at && priors[at - 1] < prior; at--) {
+            priors[at] = priors[at - 1];
+            positions[at] = positions[at - 1];
+        }
+        priors[at] = prior;
+        positions[at] = position;
+        count = MIN(count + 1, MOST_CHOICES - 1);
+    }
+    positions[count] = NOWHERE;
+    return count + 1;
+}
+
+static bool may_be_a_lock(const Shape *shape, int position, int process)
+{
+    const Column *column = &shape->columns[position];
+    return position != process && shape->tokens[position].kind == TOKEN_VALUE && !column->times && !column->decimals &&
+           (column->label & MEANS_LOCK || !(column->label & (MEANS_COUNTER | MEANS_THREAD | MEANS_PROCESS)));
+}
+
+/* The share of one column's rows whose values are also in another. */
+static double share_in(const Corpus *corpus, const Shape *shape, int position, const Shape *other, int other_position)
+{
+    g_autofree bool *there = g_new0(bool, corpus->terms->len);
+    for (uint32_t i = 0; i < other->rows->len; i++)
+        there[corpus_tokens(corpus, shape_row(other, i))[other_position].term] = true;
+    double found = 0;
+    for (uint32_t i = 0; i < shape->rows->len; i++)
+        found += there[corpus_tokens(corpus, shape_row(shape, i))[position].term];
+    return found / shape->rows->len;
+}
+
+int lock_like(const Corpus *corpus, const Cue *cue, const Shape *shape, int process)
+{
+    int best = NOWHERE;
+    double most = 0.5;
+    for (int position = 0; cue->lock != NOWHERE && position < shape->length; position++) {
+        if (!may_be_a_lock(shape, position, process))
+            continue;
+        double share = share_in(corpus, shape, position, cue->shape, cue->lock);
+        share += shape->columns[position].label & MEANS_LOCK && share > 0.5 ? 0.25 : 0;
+        if (share > most) {
+            most = share;
+            best = position;
+        }
+    }
+    return best;
+}
+
+/* How a column's values go with the processes. */
+typedef struct Spread {
+    bool shared;  /* two processes have one value */
+    bool counts;  /* no process comes back to a value that it has left, and some move on */
+    bool is_self; /* it is the process's own name */
+} Spread;
+
+static Spread spread_of(const Corpus *corpus, const Cue *cue)
+{
+    g_autofree uint32_t *user = indexes_new(corpus->terms->len), *last = indexes_new(corpus->terms->len);
+    Spread spread = {.is_self = true};
+    bool rises = true;
+    for (uint32_t i = 0; i < cue->shape->rows->len; i++) {
+        uint32_t row = shape_row(cue->shape, i), process = cue_process(corpus, cue, row);
+        uint32_t value = corpus_cell(corpus, row, cue->lock)->identity, before = last[process];
+        spread.shared |= user[value] != NONE && user[value] != process;
+        spread.is_self &= value == process;
+        if (before != NONE && before != value) {
+            spread.counts = true;
+            rises &= names_compare(names_get(&corpus->names, before), names_get(&corpus->names, value)) < 0;
+        }
+        user[value] = process;
+        last[process] = value;
+    }
+    spread.counts &= rises;
+    return spread;
+}
+
+typedef enum Likeness {
+    LOCK_UNLIKELY,
+    LOCK_POSSIBLE,
+    LOCK_LIKELY,
+    LOCK_LABELLED,
+} Likeness;
+
+static Likeness lock_likeness(const Corpus *corpus, const Cue *cue)
+{
+    const Column *column = &cue->shape->columns[cue->lock];
+    bool labelled = column->label & MEANS_LOCK;
+    if (column->distinct == 1)
+        return labelled && !column->digits ? LOCK_LABELLED : LOCK_UNLIKELY;
+    Spread spread = spread_of(corpus, cue);
+    if (!spread.shared)
+        return !labelled || spread.is_self ? LOCK_UNLIKELY : column->digits ? LOCK_POSSIBLE : LOCK_LABELLED;
+    if (labelled)
+        return column->digits && spread.counts ? LOCK_POSSIBLE : LOCK_LABELLED;
+    if (column->names || looks_like_a_file(corpus, cue->shape, cue->lock))
+        return LOCK_LIKELY;
+    return spread.counts ? LOCK_UNLIKELY : LOCK_POSSIBLE;
+}
+
+static void measure(const Corpus *corpus, Couple *couple)
+{
+    g_auto(Stays) stays = stays_of(corpus, couple->cues, 2);
+    couple->regularity = stays_regularity(&stays);
+    couple->closed = stays.closed;
+}
+
+/* A lock's column is in both shapes, and they alternate no worse for each lock apart. */
+static void find_lock(const Corpus *corpus, Couple *couple)
+{
+    const Couple plain = *couple;
+    Likeness best = LOCK_POSSIBLE;
+    for (int position = 0; position < plain.cues->shape->length; position++) {
+        if (!may_be_a_lock(plain.cues->shape, position, plain.cues->process))
+            continue;
+        Couple tried = plain;
+        Cue *enter = &tried.cues[0], *exit = &tried.cues[1];
+        enter->lock = position;
+        Likeness likeness = lock_likeness(corpus, enter);
+        if (likeness < best || (likeness == best && best > LOCK_POSSIBLE))
+            continue;
+        exit->lock = lock_like(corpus, enter, exit->shape, exit->process);
+        if (exit->lock != NOWHERE)
+            measure(corpus, &tried);
+        if (exit->lock == NOWHERE || tried.regularity < plain.regularity - 0.05) {
+            couple->unsure_lock |=
+                best == LOCK_POSSIBLE && likeness > best && enter->shape->columns[position].distinct > 1;
+        } else if (likeness == LOCK_POSSIBLE) {
+            couple->unsure_lock = true;
+        } else {
+            *couple = tried;
+            best = likeness;
+        }
+    }
+}
+
+Couple couple_of(const Corpus *corpus, const Shape *enter, const Shape *exit)
+{
+    int entering[MOST_CHOICES], leaving[MOST_CHOICES];
+    unsigned enter_count = process_choices(corpus, enter, entering),
+             exit_count = process_choices(corpus, exit, leaving);
+    Couple best = {0};
+    Cue enter_cue = cue_new(corpus, enter, EVENT_ENTER, NOWHERE), exit_cue = cue_new(corpus, exit, EVENT_EXIT, NOWHERE);
+    for (unsigned i = 0; i < enter_count; i++) {
+        for (unsigned k = 0; k < exit_count; k++) {
+            enter_cue.process = entering[i];
+            exit_cue.process = leaving[k];
+            double prior = (process_prior(corpus, enter, entering[i]) + process_prior(corpus, exit, leaving[k])) / 4.0;
+            if ((entering[i] == NOWHERE) != (leaving[k] == NOWHERE) || 10 + prior <= best.score)
+                continue;
+            Couple couple = {{enter_cue, exit_cue}};
+            measure(corpus, &couple);
+            if (!couple.closed)
+                continue;
+            find_lock(corpus, &couple);
+            couple.score = 2 + 8 * couple.regularity + prior;
+            best = couple.score > best.score ? couple : best;
+        }
+    }
+    return best;
+}

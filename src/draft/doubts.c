@@ -1,0 +1,76 @@
+/* Keeps a guess from accusing a run. Sections that overlap stand only if the draft is sure of them. Otherwise their
+ * exits are left out, so that the entries still count and the verdict is inconclusive: never a failure, and never a
+ * pass. */
+#include "draft/reading.h"
+
+enum {
+    MOST_SHAPES = 40
+};
+
+/* Whether a line inside a section could be where it really starts, or ends. */
+static bool could_be_an_edge(const Wording *wording, bool start)
+{
+    if (start)
+        return wording->enter >= 2 || (wording->direction == MEANS_RECEIVE &&
+                                       (wording->message == MESSAGE_REPLY || wording->message == MESSAGE_TOKEN));
+    return wording->exit >= 2 || (wording->direction == MEANS_SEND &&
+                                  (wording->message == MESSAGE_RELEASE || wording->message == MESSAGE_TOKEN));
+}
+
+/* The holder's last row of the cue inside the stay, or its first; NONE if there is none. */
+static uint32_t row_inside(const Corpus *corpus, const Cue *cue, const Stay *stay, uint32_t *next, bool last)
+{
+    const Shape *shape = cue->shape;
+    while (*next && shape_row(shape, *next - 1) > stay->enter)
+        --*next;
+    while (*next < shape->rows->len && shape_row(shape, *next) <= stay->enter)
+        ++*next;
+    uint32_t found = NONE;
+    for (uint32_t i = *next; stay->exit != NONE && i < shape->rows->len && shape_row(shape, i) < stay->exit; i++)
+        if (cue_process(corpus, cue, shape_row(shape, i)) == stay->process && (last || found == NONE))
+            found = shape_row(shape, i);
+    return found;
+}
+
+/* Moves the stays' starts, or ends, in to the cue's rows, if it is the holders' habit to print one there. */
+static void narrow(const Corpus *corpus, const Cue *cue, Stays *stays, bool start)
+{
+    g_autofree uint32_t *rows = g_new(uint32_t, stays->items->len);
+    unsigned inside = 0;
+    for (uint32_t i = 0, next = 0; i < stays->items->len; i++)
+        inside += (rows[i] = row_inside(corpus, cue, stay_at(stays, i), &next, start)) != NONE;
+    for (unsigned i = 0; 2 * inside > stays->closed && i < stays->items->len; i++) {
+        Stay *stay = stay_at(stays, i);
+        if (rows[i] == NONE || (stay->start != NO_VALUE && cue_time(corpus, cue, rows[i]) == NO_VALUE))
+            continue;
+        *(start ? &stay->enter : &stay->exit) = rows[i];
+        *(start ? &stay->start : &stay->end) = cue_time(corpus, cue, rows[i]);
+    }
+}
+
+static bool edges_explain_overlaps(const Reading *reading, const Cast *cast, Stays *stays)
+{
+    const Corpus *corpus = reading->corpus;
+    for (uint32_t id = 0; id < MIN(corpus->shapes->len, MOST_SHAPES); id++) {
+        const Shape *shape = corpus_shape(corpus, id);
+        const Cue *known = cues_find(reading->cues, shape);
+        Cue cue;
+        if (known && (known->event == EVENT_ENTER || known->event == EVENT_EXIT))
+            continue;
+        for (unsigned start = 0; start < 2; start++)
+            if (could_be_an_edge(&shape->wording, start) && cast_cue(cast, shape, EVENT_USE, &cue))
+                narrow(corpus, &cue, stays, start);
+    }
+    return !stays_overlaps(stays);
+}
+
+void weigh_doubts(Reading *reading, const Cast *cast, bool lines_in_order)
+{
+    g_auto(Stays) stays = reading_stays(reading);
+    /* Without times, the checker itself does not fail a run. */
+    if (!(stays_are_timed(&stays) || lines_in_order) || !stays_overlaps(&stays))
+        return;
+    if (!reading->doubt && edges_explain_overlaps(reading, cast, &stays))
+        reading->doubt = DOUBT_EDGES;
+    reading->exits_left_out = reading->doubt != DOUBT_NONE;
+}

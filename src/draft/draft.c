@@ -1,0 +1,99 @@
+#include "draft/draft.h"
+
+#include "draft/write.h"
+#include "input/limits.h"
+
+#define SAMPLE_BYTES (192 * KIB)
+/* For a log that has much else to say before it shows a few sections. */
+#define DEEP_SAMPLE_BYTES (1536 * KIB)
+
+enum {
+    FEW_SECTIONS = 4
+};
+
+static void reading_clear(Reading *reading)
+{
+    corpus_free(reading->corpus);
+    g_clear_pointer(&reading->cues, g_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
+
+/* From the best evidence to the worst. */
+static bool find_sections(Reading *reading)
+{
+    g_array_set_size(reading->cues, 0);
+    reading->doubt = DOUBT_NONE;
+    reading->by_behaviour = false;
+    return find_worded_sections(reading) || find_intervals(reading) || find_cycles(reading, true) ||
+           find_lone_entries(reading) || find_cycles(reading, false);
+}
+
+/* Lines that name nobody may be those of many processes. Read as one's, they pass whatever they show. */
+static bool hides_a_crowd(const Reading *reading)
+{
+    g_auto(Stays) stays = reading_stays(reading);
+    const Cue *main = cue_at(reading->cues, 0);
+    bool named = main->process != NOWHERE && main->shape->columns[main->process].label & MEANS_PROCESS;
+    return stays_processes(&stays) == 1 && stays.unended && (!named || stays.orphans);
+}
+
+static void read_corpus(Reading *reading, const Options *options)
+{
+    if (!find_sections(reading))
+        return;
+    if (ignore_repeated_files(reading)) {
+        corpus_group(reading->corpus);
+        corpus_describe_shapes(reading->corpus);
+        if (!find_sections(reading))
+            return;
+    }
+    follow_headings(reading);
+    if (hides_a_crowd(reading)) {
+        g_array_set_size(reading->cues, 0);
+        if (!find_lone_entries(reading) || hides_a_crowd(reading)) {
+            g_array_set_size(reading->cues, 0);
+            return;
+        }
+    }
+    find_shared_names(reading);
+    g_auto(Cast) cast = cast_of(reading);
+    weigh_doubts(reading, &cast, options->line_order);
+    add_requests(reading, &cast);
+    add_messages(reading, &cast);
+    find_run_start(reading);
+}
+
+static bool read_sample(Reading *reading, const Inputs *inputs, const Options *options, uint64_t bytes, GError **error)
+{
+    reading_clear(reading);
+    *reading = (Reading){corpus_new(inputs, bytes, error), g_array_new(false, false, sizeof(Cue))};
+    if (reading->corpus)
+        read_corpus(reading, options);
+    return reading->corpus;
+}
+
+static bool has_seen_enough(const Reading *reading)
+{
+    g_auto(Stays) stays = reading_stays(reading);
+    return reading->corpus->whole || (stays.items->len >= FEW_SECTIONS && !reading->by_behaviour);
+}
+
+char *draft_text(const Inputs *inputs, const Options *options, bool *found, GPtrArray *remarks, GError **error)
+{
+    g_auto(Reading) reading = {0};
+    if (!read_sample(&reading, inputs, options, SAMPLE_BYTES, error) ||
+        (!has_seen_enough(&reading) && !read_sample(&reading, inputs, options, DEEP_SAMPLE_BYTES, error)))
+        return NULL;
+    *found = reading.cues->len;
+    if (remarks)
+        reading_remarks(&reading, remarks);
+    return reading_format(&reading);
+}
+
+char *draft_format(Inputs *inputs, const Options *options, GPtrArray *remarks, GError **error)
+{
+    bool found = false;
+    g_autofree char *text = draft_text(inputs, options, &found, remarks, error);
+    return found ? g_steal_pointer(&text) : NULL;
+}

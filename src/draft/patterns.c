@@ -1,0 +1,240 @@
+#include "draft/patterns.h"
+
+#include "base/printable.h"
+
+enum {
+    WORDS_FOR_READERS = 4, /* a pattern takes in this many, though fewer might do */
+    TOKENS_TO_ANCHOR = 8,
+};
+
+#define VALUE_MARK "\x01"
+#define END_MARK "\x02"
+
+void append_literal(GString *pattern, const char *text)
+{
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar c = g_utf8_get_char_validated(text, -1);
+        if (c > 0x10ffff) {
+            g_string_append_c(pattern, '.');
+        } else if (unichar_is_unsafe(c) || c == 0xfffe || c == 0xffff || c == 0xfeff) {
+            g_string_append_printf(pattern, "\\x{%x}", c);
+        } else {
+            if (c < 0x80 && strchr("\\^$.|?*+()[]{}", (int)c))
+                g_string_append_c(pattern, '\\');
+            g_string_append_unichar(pattern, c);
+        }
+    }
+}
+
+static const char *text_at(const Corpus *corpus, const Shape *shape, uint32_t index, int position)
+{
+    return names_get(&corpus->names, corpus_tokens(corpus, shape_row(shape, index))[position].term);
+}
+
+/* A class for the characters of the column's values, from after their last space. */
+static void append_class(GString *pattern, const Corpus *corpus, const Shape *shape, int position)
+{
+    bool letters = shape->tokens[position].kind != TOKEN_TIME && !shape->columns[position].times;
+    g_autoptr(GString) marks = g_string_new(NULL);
+    for (uint32_t i = 0; i < shape->rows->len; i++) {
+        const char *text = text_at(corpus, shape, i, position), *space = strrchr(text, ' ');
+        for (text = space ? space + 1 : text; *text; text++) {
+            letters |= g_ascii_isalpha(*text);
+            if (g_ascii_ispunct(*text) && *text != '_' && !strchr(marks->str, *text))
+                g_string_insert_c(marks, *text == '-' ? -1 : 0, *text);
+        }
+    }
+    g_string_append_printf(pattern, marks->len ? "[%s%s]+" : "%s%s+", letters ? "\\w" : "\\d", marks->str);
+}
+
+static void append_value(GString *pattern, const Corpus *corpus, const Template *template, int position)
+{
+    const Shape *shape = template->shape;
+    const Column *column = &shape->columns[position];
+    const char *group = template->groups[position];
+    bool is_process = group && (g_str_equal(group, "process") || g_str_equal(group, "peer"));
+    bool cut = is_process && template->numbers_only && column->stem != NONE;
+    if (cut)
+        append_literal(pattern, names_get(&corpus->names, column->stem));
+    if (group)
+        g_string_append_printf(pattern, "(?<%s>", group);
+    for (const char *text = text_at(corpus, shape, 0, position); *text; text++)
+        if (*text == ' ' && text[1] != ' ')
+            g_string_append(pattern, g_ascii_isalpha(text[-1]) || text[-1] == ' ' ? "\\S+ +" : "\\S+ ");
+    bool stands_alone = (!position || shape->tokens[position - 1].kind == TOKEN_SPACE) &&
+                        (position + 1 == shape->text_length || shape->tokens[position + 1].kind == TOKEN_SPACE);
+    if (cut || column->digits)
+        g_string_append(pattern, "\\d+");
+    else if (stands_alone)
+        g_string_append(pattern, "\\S+");
+    else
+        append_class(pattern, corpus, shape, position);
+    if (group)
+        g_string_append_c(pattern, ')');
+}
+
+static bool is_one_space(const Corpus *corpus, const Shape *shape, int position)
+{
+    for (uint32_t i = 0; i < shape->rows->len; i++)
+        if (strcmp(text_at(corpus, shape, i, position), " ") != 0)
+            return false;
+    /* Levels are padded to one width. */
+    return !position || shape->tokens[position - 1].kind != TOKEN_LEVEL;
+}
+
+static void append_tokens(GString *pattern, const Corpus *corpus, const Template *template, int from, int to)
+{
+    const Shape *shape = template->shape;
+    for (int position = from; position < to; position++) {
+        TokenKind kind = shape->tokens[position].kind;
+        if (kind == TOKEN_SPACE)
+            g_string_append(pattern, is_one_space(corpus, shape, position) ? " " : "\\s+");
+        else if (kind < TOKEN_VALUE)
+            append_literal(pattern, text_at(corpus, shape, 0, position));
+        else
+            append_value(pattern, corpus, template, position);
+    }
+}
+
+static char *token_pattern(const Corpus *corpus, const Template *template, int position)
+{
+    GString *pattern = g_string_new(NULL);
+    append_tokens(pattern, corpus, template, position, position + 1);
+    return g_string_free(pattern, false);
+}
+
+int shared_prefix(const Corpus *corpus, const Template *const *templates, unsigned count)
+{
+    int length = 0;
+    for (int position = 0; count; position++) {
+        g_autofree char *first = NULL;
+        for (unsigned i = 0; i < count; i++) {
+            const Shape *shape = templates[i]->shape;
+            if (position >= shape->text_length - 1 || position == shape->wording.verb)
+                return length;
+            g_autofree char *own = token_pattern(corpus, templates[i], position);
+            if (first && !g_str_equal(first, own))
+                return length;
+            first = first ? first : g_steal_pointer(&own);
+        }
+        /* What closes a value goes with it. */
+        TokenKind kind = templates[0]->shape->tokens[position].kind;
+        if (kind >= TOKEN_VALUE || (length && length == position && kind != TOKEN_WORD))
+            length = position + 1;
+    }
+    return length;
+}
+
+static const char *start_of_line(const Corpus *corpus)
+{
+    return corpus->indented ? "^\\s*" : "^";
+}
+
+char *prefix_pattern(const Corpus *corpus, const Template *template, int length)
+{
+    GString *pattern = g_string_new(length ? start_of_line(corpus) : "");
+    append_tokens(pattern, corpus, template, 0, length);
+    return g_string_free(pattern, false);
+}
+
+static void append_outline(GString *outline, const Corpus *corpus, const Shape *shape, int from, int to)
+{
+    for (int position = from; position < to; position++) {
+        TokenKind kind = shape->tokens[position].kind;
+        g_string_append(outline, kind == TOKEN_SPACE  ? " "
+                                 : kind < TOKEN_VALUE ? text_at(corpus, shape, 0, position)
+                                                      : VALUE_MARK);
+    }
+}
+
+char *shape_outline(const Corpus *corpus, const Shape *shape)
+{
+    GString *outline = g_string_new(END_MARK);
+    append_outline(outline, corpus, shape, 0, shape->text_length);
+    return g_string_free(g_string_append(outline, END_MARK), false);
+}
+
+/* The tokens that a rule's pattern is made of. */
+typedef struct Span {
+    int from, to;
+    bool anchored, ended; /* at the start and the end of what the rule sees */
+} Span;
+
+static bool is_ambiguous(const Corpus *corpus, const Shape *shape, Span span, const GPtrArray *rivals)
+{
+    g_autoptr(GString) outline = g_string_new(span.anchored ? END_MARK : "");
+    append_outline(outline, corpus, shape, span.anchored ? 0 : span.from, span.to);
+    g_string_append(outline, span.ended ? END_MARK : "");
+    for (unsigned i = 0; i < rivals->len; i++)
+        if (strstr(rivals->pdata[i], outline->str))
+            return true;
+    return false;
+}
+
+static void cover(Span *span, int position, int first, const Shape *shape)
+{
+    if (position < first || position >= shape->text_length)
+        return;
+    span->from = MIN(span->from, position);
+    span->to = MAX(span->to, position + 1);
+}
+
+/* What is captured, the words that gave the shape its meaning, and enough of what follows to read well. */
+static Span essential_span(const Corpus *corpus, const Template *template, int first)
+{
+    const Shape *shape = template->shape;
+    Span span = {shape->text_length, first};
+    cover(&span, shape->wording.verb, first, shape);
+    cover(&span, shape->wording.direction ? shape->wording.message_word : NOWHERE, first, shape);
+    for (int position = first; position < shape->text_length; position++) {
+        Meaning meaning = corpus_term(corpus, shape->tokens[position].term)->meaning;
+        bool leads = shape->tokens[position].kind == TOKEN_WORD && meaning & (MEANS_AN_ACT | MEANS_WANT);
+        if (template->groups[position] || (leads && position < span.from))
+            cover(&span, position, first, shape);
+    }
+    if (span.from >= span.to || span.from - first <= TOKENS_TO_ANCHOR)
+        span.from = first;
+    int words = 0;
+    for (int position = span.from; position < shape->text_length; position++) {
+        TokenKind kind = shape->tokens[position].kind;
+        if (position >= span.to && (words >= WORDS_FOR_READERS || (words && kind != TOKEN_WORD && kind != TOKEN_SPACE)))
+            break;
+        words += kind == TOKEN_WORD;
+        if (kind == TOKEN_WORD)
+            cover(&span, position, first, shape);
+    }
+    return span;
+}
+
+/* A value at either end takes in its neighbour, which shows where it stops. */
+static void fence_values(Span *span, const Shape *shape, int first)
+{
+    if (span->from > first && shape->tokens[span->from].kind >= TOKEN_VALUE)
+        span->from--;
+    if (span->to > first && span->to < shape->text_length && shape->tokens[span->to - 1].kind >= TOKEN_VALUE &&
+        shape->tokens[span->to].kind != TOKEN_SPACE && !shape->columns[span->to - 1].digits)
+        span->to++;
+    span->anchored = span->from == first && (first || shape->tokens[0].kind >= TOKEN_VALUE || span->anchored);
+}
+
+char *rule_pattern(const Corpus *corpus, const Template *template, int length, const GPtrArray *rivals)
+{
+    const Shape *shape = template->shape;
+    Span span = essential_span(corpus, template, length);
+    fence_values(&span, shape, length);
+    while (!span.ended && is_ambiguous(corpus, shape, span, rivals)) {
+        Span whole_start = {length, span.to, true};
+        if (!span.anchored && (span.to == shape->text_length || !is_ambiguous(corpus, shape, whole_start, rivals)))
+            span = whole_start;
+        else if (span.to < shape->text_length)
+            span.to += span.to + 1 < shape->text_length && shape->tokens[span.to].kind == TOKEN_SPACE ? 2 : 1;
+        else
+            span.ended = true;
+        fence_values(&span, shape, length);
+    }
+    GString *pattern = g_string_new(!span.anchored && span.from < span.to ? "" : length ? "^" : start_of_line(corpus));
+    append_tokens(pattern, corpus, template, span.from, span.to);
+    if (span.ended && shape->text_length < MOST_TOKENS)
+        g_string_append(pattern, corpus->vectors ? "\\s*(?m:$)" : "\\s*$");
+    return g_string_free(pattern, false);
+}

@@ -1,0 +1,155 @@
+/* Groups rows by shape, and describes each shape's columns. */
+#include "draft/corpus.h"
+
+/* A count that would fall outside these years is no time of day. */
+#define EARLIEST_EPOCH (DAY * 365 * 30)
+#define LATEST_EPOCH (DAY * 365 * 90)
+
+static void shape_free(void *data)
+{
+    Shape *shape = data;
+    g_array_unref(shape->rows);
+    g_free(shape->columns);
+    g_free(shape);
+}
+
+static int commonest_first(const void *left, const void *right)
+{
+    const Shape *a = *(Shape *const *)left, *b = *(Shape *const *)right;
+    return a->rows->len != b->rows->len ? COMPARE(b->rows->len, a->rows->len)
+                                        : COMPARE(shape_row(a, 0), shape_row(b, 0));
+}
+
+static Shape *shape_new(const Token *tokens, int length)
+{
+    Shape *shape = g_new(Shape, 1);
+    *shape = (Shape){tokens, length, 0, g_array_new(false, false, sizeof(uint32_t))};
+    while (shape->text_length < length && !tokens[shape->text_length].key)
+        shape->text_length++;
+    return shape;
+}
+
+void corpus_group(Corpus *corpus)
+{
+    g_clear_pointer(&corpus->shapes, g_ptr_array_unref);
+    corpus->shapes = g_ptr_array_new_with_free_func(shape_free);
+    Names seen = {0};
+    for (uint32_t row = 0; row < corpus->rows->len; row++) {
+        uint32_t count = corpus_row(corpus, row)->token_count, code[MOST_TOKENS + MOST_KEYS];
+        corpus_row(corpus, row)->shape = NONE;
+        if (!count || corpus_file(corpus, corpus_row(corpus, row)->file)->ignored)
+            continue;
+        const Token *tokens = corpus_tokens(corpus, row);
+        for (uint32_t i = 0; i < count; i++)
+            code[i] = (tokens[i].kind <= TOKEN_MARK ? tokens[i].term : 0) << 9 | tokens[i].key << 3 | tokens[i].kind;
+        uint32_t id = names_intern(&seen, (Text){(const char *)code, count * sizeof *code});
+        if (id == corpus->shapes->len)
+            g_ptr_array_add(corpus->shapes, shape_new(tokens, (int)count));
+        g_array_append_val(corpus_shape(corpus, id)->rows, row);
+    }
+    names_clear(&seen);
+    g_ptr_array_sort(corpus->shapes, commonest_first);
+    for (uint32_t id = 0; id < corpus->shapes->len; id++)
+        for (uint32_t i = 0; i < corpus_shape(corpus, id)->rows->len; i++)
+            corpus_row(corpus, shape_row(corpus_shape(corpus, id), i))->shape = id;
+}
+
+/* Marks the stems that share the column with another: reader-1 is not writer-1. */
+static void find_mixed_stems(const Corpus *corpus, const Shape *shape, int position, bool *mixed)
+{
+    uint32_t first = corpus_cell(corpus, shape_row(shape, 0), position)->stem;
+    for (uint32_t i = 1; i < shape->rows->len; i++) {
+        uint32_t stem = corpus_cell(corpus, shape_row(shape, i), position)->stem;
+        if (stem != first && stem != NONE)
+            mixed[stem] = true;
+        if (stem != first && first != NONE)
+            mixed[first] = true;
+    }
+}
+
+static void settle_identities(Corpus *corpus)
+{
+    g_autofree bool *mixed = g_new0(bool, corpus->terms->len + 1);
+    for (uint32_t id = 0; id < corpus->shapes->len; id++) {
+        const Shape *shape = corpus_shape(corpus, id);
+        for (int position = 0; position < shape->length; position++)
+            if (shape->tokens[position].kind == TOKEN_VALUE)
+                find_mixed_stems(corpus, shape, position, mixed);
+    }
+    for (uint32_t id = 0; id < corpus->terms->len; id++) {
+        Term *term = corpus_term(corpus, id);
+        if (term->stem != NONE && mixed[term->stem]) {
+            term->stem = NONE;
+            term->identity = id;
+        }
+    }
+}
+
+/* The meaning of the nearest word before a position, which is moved to it. No value may stand between. */
+static Meaning word_before(const Corpus *corpus, const Shape *shape, int *position)
+{
+    while (--*position >= 0 && shape->tokens[*position].kind < TOKEN_VALUE) {
+        const Token *token = &shape->tokens[*position];
+        if (token->kind == TOKEN_WORD)
+            return corpus_term(corpus, token->term)->meaning;
+        if (*position && !strcmp(names_get(&corpus->names, token->term), ">") &&
+            strchr("-=", *names_get(&corpus->names, token[-1].term)))
+            return MEANS_TO;
+    }
+    *position = 0;
+    return 0;
+}
+
+static void label_column(const Corpus *corpus, const Shape *shape, int position, Column *column)
+{
+    const Token *token = &shape->tokens[position];
+    Meaning own = corpus_term(corpus, token->term)->meaning & (MEANS_PROCESS | MEANS_THREAD | MEANS_LOCK);
+    Meaning near = token->key ? meaning_of(corpus->keys.texts[token->key - 1]) : word_before(corpus, shape, &position);
+    Meaning far = !token->key && near & MEANS_PROCESS ? word_before(corpus, shape, &position) : 0;
+    /* In "lock user-7" the word says more than the stem, and in "lock_id" one part says more than the other. */
+    column->label = near & MEANS_LOCK || !own || column->names ? near : own;
+    if (column->label & MEANS_LOCK)
+        column->label &= ~MEANS_PROCESS;
+    column->direction = (near | far) & (MEANS_TO | MEANS_FROM);
+}
+
+static Column column_of(const Corpus *corpus, const Shape *shape, int position, uint32_t *marks, uint32_t mark)
+{
+    const Term *first = corpus_cell(corpus, shape_row(shape, 0), position), *previous = first;
+    Column column = {.stem = first->stem, .digits = true, .names = true, .times = true, .decimals = true};
+    uint32_t owner = corpus_row(corpus, shape_row(shape, 0))->owner;
+    bool follows = true;
+    for (uint32_t i = 0; i < shape->rows->len; i++) {
+        uint32_t row = shape_row(shape, i), id = corpus_tokens(corpus, row)[position].term;
+        const Term *term = corpus_term(corpus, id);
+        column.distinct += marks[id] != mark;
+        marks[id] = mark;
+        column.stem = term->stem == column.stem ? column.stem : NONE;
+        column.digits &= term->digits;
+        column.names &= !term->has_digit;
+        column.decimals &= !term->digits && term->time != NO_VALUE;
+        column.times &= term->time >= EARLIEST_EPOCH && term->time <= LATEST_EPOCH;
+        follows &= (term == previous) == (corpus_row(corpus, row)->owner == owner);
+        previous = term;
+        owner = corpus_row(corpus, row)->owner;
+    }
+    column.times |= shape->tokens[position].kind == TOKEN_TIME;
+    column.follows_owner = follows && column.distinct > 1;
+    label_column(corpus, shape, position, &column);
+    return column;
+}
+
+void corpus_describe_shapes(Corpus *corpus)
+{
+    settle_identities(corpus);
+    g_autofree uint32_t *marks = indexes_new(corpus->terms->len + 1);
+    for (uint32_t id = 0, mark = 0; id < corpus->shapes->len; id++) {
+        Shape *shape = corpus->shapes->pdata[id];
+        g_free(shape->columns);
+        shape->columns = g_new0(Column, shape->length);
+        for (int position = 0; position < shape->length; position++)
+            if (shape->tokens[position].kind >= TOKEN_VALUE)
+                shape->columns[position] = column_of(corpus, shape, position, marks, mark++);
+        shape->wording = wording_of(corpus, shape);
+    }
+}

@@ -1,0 +1,180 @@
+/* Cuts text into words, marks, and the values and times that vary from line to line. */
+#include "draft/corpus.h"
+#include "input/text.h"
+
+enum {
+    LONGEST_TEXT = 600,
+    COLON_WITHIN = 32, /* bytes of a time's start */
+};
+
+static size_t span_of_digits(Text text)
+{
+    size_t length = 0;
+    while (length < text.length && g_ascii_isdigit(text.data[length]))
+        length++;
+    return length;
+}
+
+uint32_t corpus_intern(Corpus *corpus, Text text)
+{
+    uint32_t id = names_intern(&corpus->names, text);
+    if (id < corpus->terms->len)
+        return id;
+    size_t stem = 0;
+    while (stem < text.length && !g_ascii_isdigit(text.data[stem]))
+        stem++;
+    bool numbered = stem < text.length && stem + span_of_digits(text_after(text, stem)) == text.length;
+    Term term = {.stem = NONE, .identity = id, .time = NO_VALUE, .digits = numbered && !stem};
+    term.has_digit = stem < text.length;
+    ParsedTime parsed;
+    if (term.has_digit && time_parse(corpus->times, text, &parsed) == text.length)
+        term.time = parsed.time;
+    else
+        term.meaning = meaning_of(text);
+    g_array_append_val(corpus->terms, term);
+    if (numbered && stem) {
+        term.stem = corpus_intern(corpus, (Text){text.data, stem});
+        term.identity = corpus_intern(corpus, text_after(text, stem));
+        *corpus_term(corpus, id) = term;
+    }
+    return id;
+}
+
+static bool add_token(Corpus *corpus, Token token)
+{
+    Row *row = corpus_row(corpus, corpus->rows->len - 1);
+    if (row->token_count >= MOST_TOKENS + (token.key ? MOST_KEYS : 0))
+        return false;
+    row->token_count++;
+    g_array_append_val(corpus->tokens, token);
+    return true;
+}
+
+static bool is_spelled_time(const Term *term, Text text)
+{
+    return term->time != NO_VALUE && memchr(text.data, ':', text.length);
+}
+
+void corpus_add_cell(Corpus *corpus, uint32_t key, Text value)
+{
+    uint32_t term = corpus_intern(corpus, text_cut(value, LONGEST_TEXT));
+    TokenKind kind = key == corpus->message_key                          ? TOKEN_WORD
+                     : is_spelled_time(corpus_term(corpus, term), value) ? TOKEN_TIME
+                     : corpus_term(corpus, term)->meaning == MEANS_LEVEL ? TOKEN_LEVEL
+                                                                         : TOKEN_VALUE;
+    add_token(corpus, (Token){term, kind, key + 1});
+}
+
+static size_t time_length(Corpus *corpus, Text text)
+{
+    size_t digits = span_of_digits(text);
+    if ((!digits && !g_ascii_isupper(*text.data)) || !memchr(text.data, ':', MIN(text.length, COLON_WITHIN)))
+        return 0;
+    /* Four digits before a time of day are more often a process than a month and a day. */
+    if (digits == 4 && text.data[digits] == ' ')
+        return 0;
+    ParsedTime parsed;
+    size_t length = time_parse(corpus->times, text, &parsed);
+    if (!memchr(text.data, ':', length))
+        return 0;
+    /* A comma starts a fraction only before milliseconds or microseconds; otherwise it starts the next cell. */
+    bool comma = parsed.digits && length > parsed.digits && text.data[length - parsed.digits - 1] == ',';
+    return comma && parsed.digits % 3 ? length - parsed.digits - 1 : length;
+}
+
+typedef enum Script {
+    SCRIPT_NONE,
+    SCRIPT_SPACED,
+    SCRIPT_UNSPACED,
+} Script;
+
+static Script script_at(Text text, size_t at)
+{
+    if (at >= text.length || !(text.data[at] & 0x80))
+        return at < text.length && g_ascii_isalnum(text.data[at]) ? SCRIPT_SPACED : SCRIPT_NONE;
+    gunichar c = g_utf8_get_char(text.data + at);
+    /* An accent that was decoded wrongly still belongs to its word. */
+    bool letter = g_unichar_isalnum(c) || g_unichar_type(c) == G_UNICODE_NON_SPACING_MARK || c == 0xfffd;
+    return !letter || c == 0xfe0f ? SCRIPT_NONE : is_unspaced(c) ? SCRIPT_UNSPACED : SCRIPT_SPACED;
+}
+
+/* Letters and digits of one script, with single joiners between them. */
+static size_t atom_length(Text text, const char *joiners)
+{
+    size_t at = *text.data == '/' && script_at(text, 1) == SCRIPT_SPACED && !g_ascii_isdigit(text.data[1]);
+    Script script = script_at(text, at);
+    while (script != SCRIPT_NONE && at < text.length) {
+        if (script_at(text, at) == script)
+            at = g_utf8_next_char(text.data + at) - text.data;
+        else if (script == SCRIPT_SPACED && strchr(joiners, text.data[at]) && script_at(text, at + 1) == script)
+            at++;
+        else
+            break;
+    }
+    return at;
+}
+
+static bool looks_like_a_path(Text atom)
+{
+    const char *dot = memrchr(atom.data, '.', atom.length);
+    return memchr(atom.data, '/', atom.length) || memchr(atom.data, ':', atom.length) ||
+           (dot && atom.data + atom.length - dot > 2);
+}
+
+/* The leading digits, or the leading letters. */
+static Text first_piece(Text atom)
+{
+    size_t length = span_of_digits(atom);
+    if (!length)
+        while (length < atom.length && (g_ascii_isalpha(atom.data[length]) || atom.data[length] & 0x80))
+            length++;
+    return (Text){atom.data, length};
+}
+
+/* A lock's name may hold colons and any words. Elsewhere, a verb that is stuck to a value is cut from it. */
+static Token atom_token(Corpus *corpus, Text *atom, bool names_lock)
+{
+    uint32_t id = corpus_intern(corpus, *atom);
+    const Term *term = corpus_term(corpus, id);
+    if (!term->has_digit && !looks_like_a_path(*atom))
+        return (Token){id, term->meaning == MEANS_LEVEL ? TOKEN_LEVEL : TOKEN_WORD};
+    if (!(term->meaning & MEANS_AN_ACT) || memchr(atom->data, '/', atom->length) ||
+        (names_lock && !(meaning_of(first_piece(*atom)) & MEANS_AN_ACT)))
+        return (Token){id, TOKEN_VALUE};
+    *atom = first_piece(*atom);
+    return (Token){corpus_intern(corpus, *atom), g_ascii_isdigit(*atom->data) ? TOKEN_VALUE : TOKEN_WORD};
+}
+
+/* Cuts `text` down to its first token. */
+static Token next_token(Corpus *corpus, Text *text, bool names_lock)
+{
+    size_t length = 0;
+    while (length < text->length && g_ascii_isspace(text->data[length]))
+        length++;
+    TokenKind kind = length ? TOKEN_SPACE : TOKEN_TIME;
+    if (!length && !(length = time_length(corpus, *text))) {
+        if ((length = atom_length(*text, names_lock ? "._-/':" : "._-/'"))) {
+            text->length = length;
+            return atom_token(corpus, text, names_lock);
+        }
+        length = g_utf8_next_char(text->data) - text->data;
+        kind = TOKEN_MARK;
+    }
+    text->length = length;
+    return (Token){corpus_intern(corpus, *text), kind};
+}
+
+void corpus_add_text(Corpus *corpus, Text text)
+{
+    corpus->indented |= text.length && g_ascii_isspace(*text.data);
+    text = text_trim(text_cut(text, LONGEST_TEXT));
+    for (bool names_lock = false; text.length;) {
+        Text taken = text;
+        Token token = next_token(corpus, &taken, names_lock);
+        if (!add_token(corpus, token))
+            return;
+        if (token.kind != TOKEN_SPACE && token.kind != TOKEN_MARK)
+            names_lock = token.kind == TOKEN_WORD && corpus_term(corpus, token.term)->meaning & MEANS_LOCK;
+        text = text_after(text, taken.length);
+    }
+}

@@ -1,0 +1,146 @@
+/* Reads a shape's words, a clause at a time: "got every reply, entering" enters, and "asks to enter" does not. */
+#include "draft/corpus.h"
+
+typedef struct Clause {
+    int count;
+    int positions[MOST_TOKENS + MOST_KEYS];
+    Meaning meanings[MOST_TOKENS + MOST_KEYS + 1]; /* a zero follows the last */
+    Meaning all;
+    bool question;
+    bool addressed; /* it has a value that something goes to */
+} Clause;
+
+#define MEANS_A_MESSAGE \
+    (MEANS_REQUEST | MEANS_REPLY | MEANS_RELEASE | MEANS_TOKEN | MEANS_INQUIRE | MEANS_YIELD | MEANS_FAILED)
+
+static MessageKind message_of(Meaning meaning)
+{
+    return meaning & MEANS_RELEASE   ? MESSAGE_RELEASE
+           : meaning & MEANS_REPLY   ? MESSAGE_REPLY
+           : meaning & MEANS_REQUEST ? MESSAGE_REQUEST
+           : meaning & MEANS_TOKEN   ? MESSAGE_TOKEN
+           : meaning & MEANS_INQUIRE ? MESSAGE_INQUIRE
+           : meaning & MEANS_YIELD   ? MESSAGE_YIELD
+           : meaning & MEANS_FAILED  ? MESSAGE_FAILED
+                                     : MESSAGE_OTHER;
+}
+
+/* Whether the clause's i-th word tells of something that is only wanted, or denied. */
+static bool is_hedged(const Clause *clause, int i)
+{
+    if (clause->question || clause->all & MEANS_NOT)
+        return true;
+    if (clause->meanings[i] & MEANS_GRANT) /* as in "request granted" */
+        return false;
+    for (int k = 0; k <= i + 1; k++)
+        if (clause->meanings[k] & MEANS_WANT)
+            return true;
+    return false;
+}
+
+/* How firmly the clause's i-th word says one of these: 3 for a `strong` verb, 1 for a `weak` one, 2 more if a lock is
+ * named, and 2 in all at second hand. */
+static float score_of(const Clause *clause, int i, Meaning strong, Meaning weak, bool *second_hand)
+{
+    Meaning meaning = clause->meanings[i], others = meaning & MEANS_SECTION;
+    if (!(meaning & (strong | weak)) || is_hedged(clause, i))
+        return 0;
+    for (int k = 0; k < clause->count; k++)
+        others |= k != i || meaning & strong ? clause->meanings[k] : 0;
+    bool object = others & (MEANS_SECTION | MEANS_LOCK);
+    bool in_message = clause->all & (MEANS_SEND | MEANS_RECEIVE) && clause->all & MEANS_A_MESSAGE;
+    bool granted = clause->all & MEANS_GRANT && (clause->addressed || !object);
+    *second_hand = (granted && !(meaning & MEANS_ENTER)) || (in_message && (meaning & MEANS_A_MESSAGE || !object));
+    if (*second_hand)
+        return meaning & (strong | MEANS_GRANT) ? 2 : 0;
+    bool bare_lock = meaning & MEANS_LOCK && clause->count <= 2;
+    return (meaning & strong ? 3.0F : meaning & MEANS_GRANT || bare_lock ? 2.0F : 1.0F) + (object ? 2.0F : 0.0F);
+}
+
+/* A section is surest from "entered" to "leaving": "entering" may come before the wait, and "left" after the hand-over.
+ */
+static bool is_under_way(const Corpus *corpus, const Token *token)
+{
+    Text word = corpus->names.texts[token->term];
+    return word.length > 3 && (!g_ascii_strcasecmp(word.data + word.length - 3, "ing") ||
+                               !g_ascii_strcasecmp(word.data + word.length - 3, "ndo"));
+}
+
+static void weigh_verbs(const Corpus *corpus, const Shape *shape, const Clause *clause, Wording *wording)
+{
+    bool ends = false;
+    for (int i = 0; i < clause->count; i++)
+        ends |= clause->meanings[i] & (MEANS_EXIT | MEANS_END) && !is_hedged(clause, i);
+    /* "Finished executing" and "released the lock" leave, but "entered at the end" does not. */
+    bool leaves = ends && (clause->all & MEANS_EXIT || !(clause->all & MEANS_ENTER));
+    for (int i = 0; i < clause->count; i++) {
+        bool second_hand = false;
+        float score = leaves ? score_of(clause, i, MEANS_EXIT, MEANS_END, &second_hand)
+                             : score_of(clause, i, MEANS_ENTER, MEANS_HOLD | MEANS_GRANT, &second_hand);
+        if (score > 0 && is_under_way(corpus, &shape->tokens[clause->positions[i]]) == leaves)
+            score += 0.25F;
+        if (score > MAX(wording->enter, wording->exit)) {
+            wording->verb = clause->positions[i];
+            wording->second_hand = second_hand;
+        }
+        float *best = leaves ? &wording->exit : &wording->enter;
+        *best = MAX(*best, score);
+    }
+}
+
+static void weigh_messages(const Clause *clause, Wording *wording)
+{
+    for (int i = 0; i < clause->count; i++) {
+        Meaning meaning = clause->meanings[i];
+        if (!wording->direction && meaning & (MEANS_SEND | MEANS_RECEIVE))
+            wording->direction = meaning & MEANS_RECEIVE ? MEANS_RECEIVE : MEANS_SEND;
+        wording->wants |= meaning & MEANS_WANT && !(clause->all & MEANS_NOT);
+        if (wording->message_word == NOWHERE && meaning & MEANS_A_MESSAGE) {
+            /* A "token request" is a request. */
+            bool qualifies = meaning & MEANS_TOKEN && clause->meanings[i + 1] & MEANS_REQUEST;
+            wording->message = qualifies ? MESSAGE_REQUEST : message_of(meaning);
+            wording->message_word = clause->positions[i + qualifies];
+        }
+    }
+}
+
+static void end_clause(const Corpus *corpus, const Shape *shape, Clause *clause, Wording *wording)
+{
+    clause->meanings[clause->count] = 0;
+    weigh_verbs(corpus, shape, clause, wording);
+    weigh_messages(clause, wording);
+    wording->all |= clause->all;
+    clause->count = 0;
+    clause->all = 0;
+    clause->question = clause->addressed = false;
+}
+
+/* "Sending: RELEASE" is one clause. */
+static bool ends_clause(char mark, TokenKind before)
+{
+    return strchr(",.;!?(]|", mark) || (mark == ':' && before >= TOKEN_VALUE) || (mark == '-' && before == TOKEN_SPACE);
+}
+
+Wording wording_of(const Corpus *corpus, const Shape *shape)
+{
+    Wording wording = {.verb = NOWHERE, .message_word = NOWHERE, .message = MESSAGE_OTHER};
+    Clause clause = {0};
+    for (int position = 0; position < shape->length; position++) {
+        const Token *token = &shape->tokens[position];
+        char mark = token->kind == TOKEN_MARK ? *names_get(&corpus->names, token->term) : 0;
+        if (token->kind == TOKEN_WORD) {
+            clause.positions[clause.count] = position;
+            clause.all |= clause.meanings[clause.count++] = corpus_term(corpus, token->term)->meaning;
+        }
+        clause.addressed |= shape->columns[position].direction & MEANS_TO;
+        clause.question = mark == '?';
+        if (mark && ends_clause(mark, position ? token[-1].kind : TOKEN_MARK))
+            end_clause(corpus, shape, &clause, &wording);
+    }
+    end_clause(corpus, shape, &clause, &wording);
+    if (!wording.direction && wording.message != MESSAGE_OTHER && wording.all & (MEANS_TO | MEANS_FROM))
+        for (int position = 0; position < shape->length && !wording.direction; position++)
+            if (shape->columns[position].direction)
+                wording.direction = shape->columns[position].direction & MEANS_TO ? MEANS_SEND : MEANS_RECEIVE;
+    return wording;
+}

@@ -1,0 +1,335 @@
+#include "draft/write.h"
+
+#include "base/printable.h"
+#include "draft/patterns.h"
+
+enum {
+    MOST_EVENTS = 4, /* of one rule */
+    MOST_RIVALS = 2000,
+    RULES_TO_FILL_IN = 12,
+};
+
+/* What one shape becomes. */
+typedef struct Entry {
+    Template template;
+    const Cue *cues[MOST_EVENTS]; /* in the order that they happen */
+    unsigned count;
+    char *fields; /* the rule's keys but `match` */
+} Entry;
+
+typedef struct Writer {
+    const Reading *reading;
+    const Corpus *corpus;
+    GString *out;
+    GArray *entries;
+    int prefix;
+    bool numbers_only, owner_acts;
+    const char *slots[MOST_KEYS]; /* by key: the name that its values go by, or NULL */
+    GStringChunk *texts;
+} Writer;
+
+static void append_quoted(GString *out, const char *text)
+{
+    g_string_append_c(out, '\'');
+    for (; *text; text++)
+        g_string_append_len(out, *text == '\'' ? "''" : text, *text == '\'' ? 2 : 1);
+    g_string_append_c(out, '\'');
+}
+
+static void write_key(Writer *writer, const char *comment, const char *key, const char *value)
+{
+    g_string_append_printf(writer->out, "# %s\n%s: ", comment, key);
+    append_quoted(writer->out, value);
+    g_string_append_c(writer->out, '\n');
+}
+
+/* A key's values go by the field that they first fill, unless another key has that name. */
+static const char *slot_for(Writer *writer, uint32_t key, const char *field)
+{
+    for (unsigned other = 0; !writer->slots[key] && other < MOST_KEYS; other++) {
+        if (!g_strcmp0(writer->slots[other], field)) {
+            g_autofree char *name = g_strdup_printf("%s%u", field, key + 1);
+            writer->slots[key] = g_string_chunk_insert(writer->texts, name);
+        }
+    }
+    return writer->slots[key] = writer->slots[key] ? writer->slots[key] : field;
+}
+
+/* Has the value at a position fill a field, by way of the name `wanted`, and appends a template if that takes one. */
+static void capture(Writer *writer, Entry *entry, int position, const char *field, const char *wanted, GString *out)
+{
+    if (position == NOWHERE)
+        return;
+    uint32_t key = entry->template.shape->tokens[position].key;
+    const char **group = &entry->template.groups[key ? 0 : position];
+    const char *name = key ? slot_for(writer, key - 1, wanted) : (*group = *group ? *group : wanted);
+    if (writer->reading->file_in_name && g_str_equal(field, "process"))
+        g_string_append_printf(out, ", process: '{file}:{%s}'", name);
+    else if (!g_str_equal(name, field))
+        g_string_append_printf(out, ", %s: '{%s}'", field, name);
+}
+
+static void append_event(Writer *writer, Entry *entry, const Cue *cue, GString *out)
+{
+    g_string_append_printf(out, "event: %s", event_kind_names[cue->event]);
+    MessageKind message = cue->shape->wording.message;
+    if (cue->event == EVENT_SEND || cue->event == EVENT_RECEIVE)
+        g_string_append_printf(out, ", message: %s", message == MESSAGE_OTHER ? "other" : message_kind_names[message]);
+    bool interval = entry->count > 1 && entry->cues[0]->time != entry->cues[1]->time;
+    capture(writer, entry, cue->process, "process", "process", out);
+    capture(writer, entry, cue->time, "time", !interval ? "time" : cue->event == EVENT_EXIT ? "left" : "entered", out);
+    capture(writer, entry, cue->lock, "lock", "lock", out);
+    capture(writer, entry, cue->peer, "peer", "peer", out);
+    g_string_append(out, cue->broadcast ? ", peer: '*'" : cue->shared ? ", mode: shared" : "");
+}
+
+static bool is_left_out(const Writer *writer, const Cue *cue)
+{
+    return cue->event == EVENT_EXIT && writer->reading->exits_left_out;
+}
+
+static char *fields_of(Writer *writer, Entry *entry, bool with_exits)
+{
+    g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < entry->count; i++) {
+        g_autoptr(GString) event = g_string_new(NULL);
+        append_event(writer, entry, entry->cues[i], event);
+        if (with_exits || !is_left_out(writer, entry->cues[i]))
+            g_ptr_array_add(events, g_strdup(event->str));
+    }
+    unsigned count = events->len;
+    g_ptr_array_add(events, NULL);
+    g_autofree char *joined = g_strjoinv("}, {", (char **)events->pdata);
+    return count > 1 ? g_strdup_printf("events: [{%s}]", joined) : g_steal_pointer(&joined);
+}
+
+static Entry *entry_for(Writer *writer, const Shape *shape)
+{
+    for (unsigned i = 0; i < writer->entries->len; i++)
+        if (g_array_index(writer->entries, Entry, i).template.shape == shape)
+            return &g_array_index(writer->entries, Entry, i);
+    Entry *entry = array_push(writer->entries, Entry);
+    entry->template = (Template){shape, .numbers_only = writer->numbers_only};
+    return entry;
+}
+
+static void entry_clear(void *entry)
+{
+    g_free(((Entry *)entry)->fields);
+}
+
+/* Names are captured whole, unless one process goes by several: node-2 here, and 2 there. */
+static void choose_names(Writer *writer)
+{
+    const GArray *cues = writer->reading->cues;
+    const Cue *main = cue_at(cues, 0);
+    uint32_t stem = main->process == NOWHERE ? NONE : main->shape->columns[main->process].stem;
+    bool named_on_lines = false;
+    for (unsigned i = 0; i < cues->len; i++) {
+        const Cue *cue = cue_at(cues, i);
+        writer->owner_acts |= cue->process == NOWHERE;
+        for (const int *position = (int[]){cue->process, cue->peer}, *end = position + 2; position < end; position++) {
+            named_on_lines |= *position != NOWHERE;
+            writer->numbers_only |= *position != NOWHERE && cue->shape->columns[*position].stem != stem;
+        }
+    }
+    writer->owner_acts &= named_on_lines && writer->corpus->file_stem;
+    writer->numbers_only |= writer->owner_acts;
+    /* A wrapper's host or a vector clock's has its whole name. */
+    writer->numbers_only &= writer->owner_acts || main->process != NOWHERE || writer->reading->heading.shape;
+}
+
+static void gather_entries(Writer *writer)
+{
+    static const EventKind order[] = {EVENT_RECEIVE, EVENT_REQUEST, EVENT_ENTER, EVENT_EXIT, EVENT_SEND};
+    const Reading *reading = writer->reading;
+    choose_names(writer);
+    for (unsigned i = 0; i < reading->cues->len; i++)
+        entry_for(writer, cue_at(reading->cues, i)->shape);
+    for (size_t k = 0; k < G_N_ELEMENTS(order); k++) {
+        for (unsigned i = 0; i < reading->cues->len; i++) {
+            const Cue *cue = cue_at(reading->cues, i);
+            Entry *entry = entry_for(writer, cue->shape);
+            if (cue->event == order[k] && entry->count < MOST_EVENTS)
+                entry->cues[entry->count++] = cue;
+        }
+    }
+    for (unsigned i = 0; i < writer->entries->len; i++) {
+        Entry *entry = &g_array_index(writer->entries, Entry, i);
+        entry->fields = fields_of(writer, entry, false);
+    }
+    if (reading->heading.shape) {
+        Entry *entry = entry_for(writer, reading->heading.shape);
+        entry->template.groups[reading->heading.process] = "process";
+        entry->fields = g_strdup("remember: [process]");
+    }
+    if (reading->run_start) {
+        Entry *entry = entry_for(writer, reading->run_start);
+        int time = cue_new(writer->corpus, reading->run_start, EVENT_START, NOWHERE).time;
+        if (time != NOWHERE && time < reading->run_start->text_length)
+            entry->template.groups[time] = "time";
+        entry->fields = g_strdup("new_run: true");
+    }
+}
+
+static void gather_blanks(Writer *writer)
+{
+    const Corpus *corpus = writer->corpus;
+    for (uint32_t id = 0; id < MIN(corpus->shapes->len, RULES_TO_FILL_IN); id++) {
+        const Shape *shape = corpus_shape(corpus, id);
+        int positions[MOST_CHOICES];
+        process_choices(corpus, shape, positions);
+        Cue cue =
+            cue_new(corpus, shape, EVENT_USE, process_prior(corpus, shape, *positions) > 0 ? *positions : NOWHERE);
+        Entry *entry = entry_for(writer, shape);
+        g_autoptr(GString) templates = g_string_new(NULL);
+        capture(writer, entry, cue.process, "process", "process", templates);
+        capture(writer, entry, cue.time, "time", "time", templates);
+        entry->fields = g_strdup(templates->str + (templates->len ? strlen(", ") : 0));
+    }
+}
+
+static void write_files(Writer *writer)
+{
+    const Corpus *corpus = writer->corpus;
+    g_autoptr(GString) pattern = g_string_new(NULL);
+    for (uint32_t file = 0; file < corpus->files->len; file++) {
+        const Source *source = corpus_file(corpus, file)->source;
+        if (!corpus_file(corpus, file)->ignored)
+            continue;
+        /* As little of the path as tells the file from the others. */
+        const char *base = strrchr(source->name, '/');
+        bool by_base = base && g_str_has_prefix(base + 1, source->process);
+        g_string_append(pattern, pattern->len ? "|" : "(?:^|/)(?:");
+        append_literal(pattern, by_base ? base + 1 : source->name);
+    }
+    if (pattern->len)
+        write_key(writer, "What these files hold is also in the others.", "ignore_files",
+                  g_string_append(pattern, ")$")->str);
+    if (writer->owner_acts) {
+        append_literal(g_string_truncate(pattern, 0), corpus->file_stem);
+        write_key(writer, "Each file is one process's.", "file", g_string_append(pattern, "(?<process>\\d+)")->str);
+    }
+}
+
+static void write_fields(Writer *writer)
+{
+    static const char *const syntaxes[] = {[SYNTAX_JSON] = "json", [SYNTAX_CSV] = "csv", [SYNTAX_LOGFMT] = "logfmt"};
+    const Corpus *corpus = writer->corpus;
+    if (corpus->text_key != NONE)
+        writer->slots[corpus->text_key] = "text";
+    g_string_append_printf(writer->out, "syntax: %s\n# Which key holds each field. Rules match the text.\nfields:\n",
+                           syntaxes[corpus->syntax]);
+    for (uint32_t key = 0; key < corpus->keys.count; key++) {
+        /* A key with a field's name would fill that field. */
+        bool clashes = vocabulary_find_any_case(field_vocabulary(), corpus->keys.texts[key]) != NONE;
+        if (!writer->slots[key] && !clashes)
+            continue;
+        g_autofree char *name = printable(names_get(&corpus->keys, key));
+        g_string_append_printf(writer->out, "  %s: ", slot_for(writer, key, "unused"));
+        append_quoted(writer->out, name);
+        g_string_append_c(writer->out, '\n');
+    }
+}
+
+static void write_prefix(Writer *writer)
+{
+    const Corpus *corpus = writer->corpus;
+    g_autoptr(GPtrArray) templates = g_ptr_array_new();
+    for (unsigned i = 0; i < writer->entries->len; i++)
+        g_ptr_array_add(templates, &g_array_index(writer->entries, Entry, i).template);
+    writer->prefix = shared_prefix(corpus, (const Template *const *)templates->pdata, templates->len);
+    g_autofree char *own = templates->len ? prefix_pattern(corpus, templates->pdata[0], writer->prefix) : g_strdup("");
+    const char *vectors = "";
+    if (corpus->vectors == VECTORS_BEFORE) {
+        write_key(writer, "A line with a host and its vector clock, then the event.", "record",
+                  "^(?:\\d+ )?\\S+ \\{\"");
+        vectors = "^(?:(?<time>\\d+) )?(?<process>\\S+) (?<vector>\\{.*\\})\\s*\\n";
+    } else if (corpus->vectors == VECTORS_AFTER) {
+        write_key(writer, "An event, then a line with its host and vector clock.", "record", "^(?!\\S+ \\{\")");
+        vectors = "^(?=.*\\n(?<process>\\S+) (?<vector>\\{.*\\}))";
+    }
+    g_autofree char *prefix = g_strconcat(vectors, own + (*vectors && *own), NULL);
+    if (*prefix)
+        write_key(writer, "What the lines start with. Rules see the rest.", "prefix", prefix);
+}
+
+/* The outlines of the shapes that the entry's pattern must not match. */
+static GPtrArray *rivals_of(const Writer *writer, const Entry *entry, const GPtrArray *outlines, const char *own)
+{
+    GPtrArray *rivals = g_ptr_array_new();
+    for (uint32_t id = 0; id < outlines->len; id++) {
+        bool same = g_str_equal(outlines->pdata[id], own);
+        for (unsigned i = 0; i < writer->entries->len && !same && entry->count; i++) {
+            const Entry *other = &g_array_index(writer->entries, Entry, i);
+            same = other->template.shape == corpus_shape(writer->corpus, id) &&
+                   g_str_equal(other->fields, entry->fields) &&
+                   !memcmp(other->template.groups, entry->template.groups, sizeof entry->template.groups);
+        }
+        if (!same)
+            g_ptr_array_add(rivals, outlines->pdata[id]);
+    }
+    return rivals;
+}
+
+static void append_rule(GString *out, const char *lead, const char *pattern, const char *fields)
+{
+    g_string_append_printf(out, "  %s- {match: ", lead);
+    append_quoted(out, pattern);
+    g_string_append_printf(out, "%s%s}\n", *fields ? ", " : "", fields);
+}
+
+static void write_rule(Writer *writer, Entry *entry, const char *pattern)
+{
+    g_autofree char *example = shape_example(writer->corpus, entry->template.shape);
+    g_string_append_printf(writer->out, "  # %s\n", example);
+    g_autofree char *in_full = entry->count ? fields_of(writer, entry, true) : g_strdup(entry->fields);
+    if (!g_str_equal(in_full, entry->fields)) {
+        g_string_append_printf(writer->out,
+                               "  # With this exit the sections overlap, but %s.\n"
+                               "  # If it is right, use this rule in place of the next.\n",
+                               doubt_text(writer->reading->doubt));
+        append_rule(writer->out, "# ", pattern, in_full);
+    }
+    append_rule(writer->out, "", pattern, entry->fields);
+}
+
+static void write_rules(Writer *writer)
+{
+    const Corpus *corpus = writer->corpus;
+    g_autoptr(GPtrArray) outlines = g_ptr_array_new_with_free_func(g_free);
+    for (uint32_t id = 0; id < MIN(corpus->shapes->len, MOST_RIVALS); id++)
+        g_ptr_array_add(outlines, shape_outline(corpus, corpus_shape(corpus, id)));
+    g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_string_append(writer->out, writer->entries->len ? "rules:\n" : "rules: []\n");
+    for (unsigned i = 0; i < writer->entries->len; i++) {
+        Entry *entry = &g_array_index(writer->entries, Entry, i);
+        g_autofree char *own = shape_outline(corpus, entry->template.shape);
+        g_autoptr(GPtrArray) rivals = rivals_of(writer, entry, outlines, own);
+        char *pattern = rule_pattern(corpus, &entry->template, writer->prefix, rivals);
+        if (g_hash_table_add(written, pattern))
+            write_rule(writer, entry, pattern);
+    }
+}
+
+char *reading_format(const Reading *reading)
+{
+    g_autoptr(GArray) entries = g_array_new(false, true, sizeof(Entry));
+    g_array_set_clear_func(entries, entry_clear);
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(64);
+    Writer writer = {reading, reading->corpus, g_string_new(NULL), entries, .texts = texts};
+    g_string_append(
+        writer.out,
+        reading->cues->len
+            ? "# A draft. Check each rule against the line above it, and then pass this file with --format.\n"
+            : "# No lines behave like entering and leaving. These are the commonest: add `event: enter`\n"
+              "# and `event: exit` to the right ones, and then pass this file with --format.\n");
+    g_string_append(writer.out, "name: draft\n");
+    (reading->cues->len ? gather_entries : gather_blanks)(&writer);
+    write_files(&writer);
+    if (reading->corpus->syntax != SYNTAX_TEXT)
+        write_fields(&writer);
+    write_prefix(&writer);
+    write_rules(&writer);
+    return g_string_free(writer.out, false);
+}
