@@ -103,6 +103,7 @@ static Log *read_plan(const Plan *plan, const Options *options, uint64_t bytes, 
                        .naming = plan_naming(plan),
                        .date_order = DAY_FIRST,
                        .watcher = setup->watcher};
+    rules.timed = plan->inputs->deadline ? plan->inputs : NULL;
     for (unsigned i = 0; i < options->locks->len; i++)
         names_intern(&rules.locks, text_of(g_ptr_array_index(options->locks, i)));
     Log *log = read_once(plan, options, bytes, &rules, error);

@@ -9,8 +9,7 @@
 #define CHUNK_BYTES (512 * KIB)
 
 enum {
-    TASKS_AHEAD = 8,       /* for each thread */
-    LINES_PER_GLANCE = 64, /* at the clock, if there is a deadline */
+    TASKS_AHEAD = 8, /* for each thread */
 };
 
 typedef struct Task {
@@ -144,11 +143,8 @@ static Batch *read_chunk(Worker *worker, void *state, uint32_t index, uint64_t f
     if (!lines_load(&worker->lines, source, from, to, &batch->error))
         return batch;
     progress_add(worker->pipeline->shown, to - from);
-    bool timed = plan->inputs->deadline;
-    for (Line line; !batch->error && lines_next(&worker->lines, &line);)
-        if (!timed || (line.number % LINES_PER_GLANCE != 1 && line.text.length < KIB) ||
-            inputs_in_time(plan->inputs, &batch->error))
-            reader->read(state, &line, &worker->sink);
+    for (Line line; !batch->error && lines_next(&worker->lines, &line) && sink_in_time(&worker->sink);)
+        reader->read(state, &line, &worker->sink);
     return batch;
 }
 

@@ -18,6 +18,13 @@ enum {
     FILES_WORTH_A_THREAD = 32
 };
 
+typedef struct Pass {
+    Plan *plan;
+    void (*visit)(const struct Pass *pass, FilePlan *file, Source *source);
+    const Reader *const *candidates;
+    atomic_uint next;
+} Pass;
+
 Plan *plan_new(Inputs *inputs, unsigned jobs)
 {
     Plan *plan = g_new(Plan, 1);
@@ -54,9 +61,9 @@ static const Reader *first_to_detect(const Reader *const *candidates, const Samp
 }
 
 /* How well the reader reads the lines: by their events, and then by how many name their process and time. */
-static uint64_t fit(const Reader *reader, const Sample *head)
+static uint64_t fit(const Inputs *inputs, const Reader *reader, const Sample *head)
 {
-    SinkRules rules = {0};
+    SinkRules rules = {.timed = inputs->deadline ? inputs : NULL};
     g_autoptr(Batch) batch = batch_new();
     g_auto(Sink) sink = {&rules};
     sink_begin(&sink, batch, reader, head->source, 0);
@@ -105,16 +112,18 @@ static bool pids_interleave(const Sample *head)
 
 /* A program's own lines may look like a wrapper, and a format may be written for the wrapped lines. So the wrapper
  * stays on if the reader does better that way. */
-static const Sample *weigh_wrapper(Source *source, const Reader *reader, const Sample *raw, const Sample *unwrapped)
+static const Sample *weigh_wrapper(const Inputs *inputs, Source *source, const Reader *reader, const Sample *raw,
+                                   const Sample *unwrapped)
 {
-    if (fit(reader, raw) <= fit(reader, unwrapped))
+    if (fit(inputs, reader, raw) <= fit(inputs, reader, unwrapped))
         return unwrapped;
     source->wrapper = NULL;
     return raw;
 }
 
-static void detect_within(FilePlan *file, Source *source, const Reader *const *candidates, uint64_t bytes, bool last)
+static void detect_within(const Pass *pass, FilePlan *file, Source *source, uint64_t bytes, bool last)
 {
+    const Reader *const *candidates = pass->candidates;
     g_autoptr(Sample) raw = sample_new(source, NULL, bytes, &file->error);
     if (!raw)
         return;
@@ -134,22 +143,15 @@ static void detect_within(FilePlan *file, Source *source, const Reader *const *c
     if (!reader && candidates && last)
         reader = candidates[0];
     if (reader)
-        choose(file, reader, unwrapped ? weigh_wrapper(source, reader, raw, unwrapped) : raw);
+        choose(file, reader, unwrapped ? weigh_wrapper(pass->plan->inputs, source, reader, raw, unwrapped) : raw);
 }
-
-typedef struct Pass {
-    Plan *plan;
-    void (*visit)(const struct Pass *pass, FilePlan *file, Source *source);
-    const Reader *const *candidates;
-    atomic_uint next;
-} Pass;
 
 static void visit_to_detect(const Pass *pass, FilePlan *file, Source *source)
 {
-    detect_within(file, source, pass->candidates, HEAD_BYTES, false);
+    detect_within(pass, file, source, HEAD_BYTES, false);
     uint64_t deep = MAX(DEEP_BYTES / pass->plan->inputs->sources->len, LEAST_DEEP_BYTES);
     if (!file->reader && !file->error && source->size > HEAD_BYTES)
-        detect_within(file, source, pass->candidates, source->wrapper ? MIN(deep, 8 * LEAST_DEEP_BYTES) : deep, true);
+        detect_within(pass, file, source, source->wrapper ? MIN(deep, 8 * LEAST_DEEP_BYTES) : deep, true);
 }
 
 static void visit_to_assign(const Pass *pass, FilePlan *file, Source *source)

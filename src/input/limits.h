@@ -25,5 +25,5 @@
 #define LIMIT_PATTERN_GROUPS 200
 /* A pattern may take this many steps for each byte of a record, and always LIMIT_PATTERN_STEPS_FLOOR. */
 #define LIMIT_PATTERN_STEPS 1000
-#define LIMIT_PATTERN_STEPS_FLOOR 50000
+#define LIMIT_PATTERN_STEPS_FLOOR 100000
 #define LIMIT_PATTERN_BYTES (64 * KIB) /* patterns see this much of a record */

@@ -6,6 +6,19 @@
 
 #define UNICODE (PCRE2_UTF | PCRE2_UCP)
 
+/* PCRE2's own limit counts afresh at each place where a match may start, so it bounds a search only on a short text.
+ * A search that is longer, or that meets that limit, is run with a callout at each item, which counts all its work. */
+enum {
+    QUICK_BYTES = 512,
+    QUICK_STEPS = 5000,
+    BYTES_PER_STEP = 16, /* of a repeat that runs through the text */
+};
+
+typedef struct Work {
+    size_t steps_left;
+    size_t position;
+} Work;
+
 /* A pattern as it is run on one kind of text. Made on first use, since JIT costs more than reading a small log. */
 typedef struct Program {
     pcre2_code *code;
@@ -15,7 +28,7 @@ typedef struct Program {
 struct Pattern {
     char *text;
     pcre2_code *code;
-    Program *programs[2]; /* for Unicode, and for ASCII */
+    Program *programs[2][2]; /* by whether it counts its work, and whether the text is ASCII */
 };
 
 static pcre2_code *compile(const char *text, uint32_t options, int *failure, size_t *offset)
@@ -50,10 +63,11 @@ void pattern_free(Pattern *pattern)
 {
     if (!pattern)
         return;
-    for (size_t i = 0; i < G_N_ELEMENTS(pattern->programs); i++) {
-        if (pattern->programs[i])
-            pcre2_code_free(pattern->programs[i]->code);
-        g_free(pattern->programs[i]);
+    for (unsigned i = 0; i < 4; i++) {
+        Program *program = pattern->programs[i / 2][i % 2];
+        if (program)
+            pcre2_code_free(program->code);
+        g_free(program);
     }
     pcre2_code_free(pattern->code);
     g_free(pattern->text);
@@ -89,29 +103,32 @@ const char *pattern_group_name(const Pattern *pattern, unsigned index, unsigned 
     return (const char *)entry + 2;
 }
 
-static Program *program_new(const Pattern *pattern, bool ascii)
+G_GNUC_NO_INLINE static Program *program_new(const Pattern *pattern, bool counted, bool ascii)
 {
     int failure;
     size_t offset;
     Program *program = g_new0(Program, 1);
+    uint32_t options = counted ? PCRE2_AUTO_CALLOUT : 0;
     if (ascii && g_str_is_ascii(pattern->text))
-        program->code = compile(pattern->text, 0, &failure, &offset);
+        program->code = compile(pattern->text, options, &failure, &offset);
     if (!program->code)
-        program->code = pcre2_code_copy(pattern->code);
+        program->code = compile(pattern->text, options | UNICODE, &failure, &offset);
+    if (!program->code)
+        return program; /* the callouts made it too large */
     size_t size = 0;
     pcre2_jit_compile(program->code, PCRE2_JIT_COMPLETE);
     program->jit = pcre2_pattern_info(program->code, PCRE2_INFO_JITSIZE, &size) == 0 && size;
     return program;
 }
 
-static void match_init(Match *match)
+G_GNUC_NO_INLINE static void match_init(Match *match)
 {
     match->data = pcre2_match_data_create(LIMIT_PATTERN_GROUPS + 1, NULL);
     match->context = pcre2_match_context_create(NULL);
     if (!match->data || !match->context)
         g_error("out of memory");
     match->bounds = pcre2_get_ovector_pointer(match->data);
-    pcre2_set_match_limit(match->context, LIMIT_PATTERN_STEPS_FLOOR);
+    pcre2_set_match_limit(match->context, QUICK_STEPS);
     pcre2_set_heap_limit(match->context, 64 * MIB / KIB);
 }
 
@@ -122,12 +139,10 @@ void match_clear(Match *match)
     pcre2_jit_stack_free(match->stack);
 }
 
-G_GNUC_NO_INLINE static const Program *prepare(const Pattern *pattern, bool ascii, Match *match)
+static inline const Program *program_of(const Pattern *pattern, bool counted, bool ascii)
 {
-    Program **program = (Program **)&pattern->programs[ascii];
-    ONCE(*program, program_new(pattern, ascii));
-    if (!match->data)
-        match_init(match);
+    Program **program = (Program **)&pattern->programs[counted][ascii];
+    ONCE(*program, program_new(pattern, counted, ascii));
     return *program;
 }
 
@@ -137,30 +152,48 @@ static inline int run(const Program *program, Text subject, size_t from, Match *
                                                           PCRE2_NO_UTF_CHECK, match->data, match->context);
 }
 
-/* A search first gets a small stack and few steps, which are enough for most lines. */
-G_GNUC_NO_INLINE static int run_to_the_limits(const Program *program, Text subject, size_t from, Match *match)
+static int count_step(pcre2_callout_block *callout, void *data)
 {
+    Work *work = data;
+    size_t position = callout->current_position;
+    size_t steps = 1 + (position > work->position ? position - work->position : 0) / BYTES_PER_STEP;
+    if (steps > work->steps_left)
+        return PCRE2_ERROR_MATCHLIMIT;
+    *work = (Work){work->steps_left - steps, position};
+    return 0;
+}
+
+G_GNUC_NO_INLINE static int run_counted(const Pattern *pattern, Text subject, size_t from, bool ascii, Match *match)
+{
+    const Program *program = program_of(pattern, true, ascii);
+    if (!program->code)
+        return PCRE2_ERROR_MATCHLIMIT;
+    subject = text_cut(subject, LIMIT_PATTERN_BYTES);
+    if (from > subject.length)
+        return PCRE2_ERROR_NOMATCH;
     if (!match->stack) {
         match->stack = pcre2_jit_stack_create(64 * KIB, 16 * MIB, NULL);
         pcre2_jit_stack_assign(match->context, NULL, match->stack);
     }
-    pcre2_set_match_limit(match->context, MAX(LIMIT_PATTERN_STEPS * subject.length, LIMIT_PATTERN_STEPS_FLOOR));
+    Work work = {MAX(LIMIT_PATTERN_STEPS * subject.length, LIMIT_PATTERN_STEPS_FLOOR), from};
+    pcre2_set_callout(match->context, count_step, &work);
+    pcre2_set_match_limit(match->context, UINT32_MAX);
     int result = run(program, subject, from, match);
-    pcre2_set_match_limit(match->context, LIMIT_PATTERN_STEPS_FLOOR);
+    pcre2_set_match_limit(match->context, QUICK_STEPS);
+    pcre2_set_callout(match->context, NULL, NULL);
     return result;
 }
 
 Found pattern_find(const Pattern *pattern, Text subject, size_t from, bool ascii, Match *match)
 {
-    const Program *program = g_atomic_pointer_get((Program **)&pattern->programs[ascii]);
-    if (G_UNLIKELY(!program || !match->data))
-        program = prepare(pattern, ascii, match);
-    subject = text_cut(subject, LIMIT_PATTERN_BYTES);
-
+    if (G_UNLIKELY(!match->data))
+        match_init(match);
     match->subject = subject.data;
-    int result = from <= subject.length ? run(program, subject, from, match) : PCRE2_ERROR_NOMATCH;
+    int result = PCRE2_ERROR_MATCHLIMIT;
+    if (G_LIKELY(subject.length <= QUICK_BYTES && from <= subject.length))
+        result = run(program_of(pattern, false, ascii), subject, from, match);
     if (G_UNLIKELY(result < 0 && result != PCRE2_ERROR_NOMATCH))
-        result = run_to_the_limits(program, subject, from, match);
+        result = run_counted(pattern, subject, from, ascii, match);
     match->groups = MAX(result, 0);
     return result > 0 ? FOUND_MATCH : result == PCRE2_ERROR_NOMATCH ? FOUND_NOTHING : FOUND_RUNAWAY;
 }

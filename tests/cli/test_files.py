@@ -230,3 +230,14 @@ def test_a_hole_of_any_size_is_skipped(locktrace):
         log.seek((5 << 30) + 100)
         log.write(LOG)
     assert read(locktrace, BASIC, "log") == ROWS
+
+
+def test_a_pattern_cannot_spread_its_work_over_a_long_line(locktrace):
+    locktrace.write("f.yaml", "rules: [{match: 'a{0,30}?a{0,30}?a{0,30}?[bc]', event: use}]")
+    locktrace.write("log", "a" * 60000 + "\n")
+    assert "backtracks past the limit" in refusal(locktrace, "--format", "f.yaml", "log", preexec_fn=little_memory)
+
+
+def test_ordinary_patterns_read_a_long_line(locktrace):
+    text = r"rules: [{match: '(?<process>.*) takes (.*) never'}, {match: '(?<process>\w+) takes', event: enter}]"
+    assert read_with(locktrace, "process", text, "some words " * 5000 + "x A takes it\n") == ["A"]
