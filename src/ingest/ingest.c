@@ -162,6 +162,17 @@ static bool use_format(Plan *plan, Choice *choice, Format *taken, GError **error
     return taken && plan_detect(plan, (const Reader *[]){&taken->reader, NULL}, error);
 }
 
+/* The last resort, since it reads everything twice: a service may log for hours before it takes a lock. */
+static bool use_what_lies_deeper(Plan *plan, Choice *choice, GError **error)
+{
+    if (!plan_search(plan, error))
+        return false;
+    const Reader *reader = plan_main_reader(plan);
+    if (reader)
+        g_ptr_array_set_size(choice->remarks, 0);
+    return plan_assign(plan, reader ? reader : &no_reader, error);
+}
+
 static bool use_draft(Plan *plan, Choice *choice, const Options *options, DraftFunction *draft, GError **error)
 {
     GError *failure = NULL;
@@ -172,7 +183,7 @@ static bool use_draft(Plan *plan, Choice *choice, const Options *options, DraftF
         return false;
     }
     if (!text)
-        return plan_assign(plan, &no_reader, error);
+        return use_what_lies_deeper(plan, choice, error);
     choice->drafted = true;
     choice->format = format_from_text("draft", text, error);
     return choice->format && plan_assign(plan, &choice->format->reader, error);

@@ -13,6 +13,7 @@
 /* A server's log may go on a long while before it mentions a lock. Files that stay unknown share this many bytes. */
 #define DEEP_BYTES (2 * MIB)
 #define LEAST_DEEP_BYTES (32 * KIB)
+#define SEARCH_BYTES (256 * KIB)
 
 enum {
     FILES_WORTH_A_THREAD = 32
@@ -121,6 +122,23 @@ static const Sample *weigh_wrapper(const Inputs *inputs, Source *source, const R
     return raw;
 }
 
+/* Only format files are sought past a file's start: a reader's `detect` expects the first lines. */
+static const Reader *search_whole(const Pass *pass, FilePlan *file, const Source *source)
+{
+    if (pass->candidates && !format_of(pass->candidates[0]))
+        return NULL;
+    for (uint64_t from = 0; from < source->size && inputs_in_time(pass->plan->inputs, &file->error);
+         from += SEARCH_BYTES) {
+        g_autoptr(Sample) part = sample_between(source, source->wrapper, from, from + SEARCH_BYTES, &file->error);
+        const Reader *reader = !part              ? NULL
+                               : pass->candidates ? first_to_detect(pass->candidates, part)
+                                                  : catalog_detect(part);
+        if (reader || !part)
+            return reader;
+    }
+    return NULL;
+}
+
 static void detect_within(const Pass *pass, FilePlan *file, Source *source, uint64_t bytes, bool last)
 {
     const Reader *const *candidates = pass->candidates;
@@ -140,6 +158,8 @@ static void detect_within(const Pass *pass, FilePlan *file, Source *source, uint
     const Reader *reader = candidates && !candidates[1] ? candidates[0] : first_to_detect(candidates, head);
     if (!reader && unwrapped)
         reader = first_to_detect(candidates, raw);
+    if (!reader && candidates && last && !raw->whole)
+        reader = search_whole(pass, file, source);
     if (!reader && candidates && last)
         reader = candidates[0];
     if (reader)
@@ -154,12 +174,23 @@ static void visit_to_detect(const Pass *pass, FilePlan *file, Source *source)
         detect_within(pass, file, source, source->wrapper ? MIN(deep, 8 * LEAST_DEEP_BYTES) : deep, true);
 }
 
-static void visit_to_assign(const Pass *pass, FilePlan *file, Source *source)
+static void assign(FilePlan *file, const Source *source, const Reader *reader)
 {
-    const Reader *reader = pass->candidates[0];
     g_autoptr(Sample) head = sample_new(source, source->wrapper, reader->survey ? HEAD_BYTES : 0, &file->error);
     if (head)
         choose(file, reader, head);
+}
+
+static void visit_to_assign(const Pass *pass, FilePlan *file, Source *source)
+{
+    assign(file, source, pass->candidates[0]);
+}
+
+static void visit_to_search(const Pass *pass, FilePlan *file, Source *source)
+{
+    const Reader *reader = source->size > LEAST_DEEP_BYTES ? search_whole(pass, file, source) : NULL;
+    if (reader)
+        assign(file, source, reader);
 }
 
 static void *visit_files(void *data)
@@ -190,6 +221,11 @@ static bool run_pass(Pass *pass, GError **error)
 bool plan_detect(Plan *plan, const Reader *const *candidates, GError **error)
 {
     return run_pass(&(Pass){plan, visit_to_detect, candidates}, error);
+}
+
+bool plan_search(Plan *plan, GError **error)
+{
+    return run_pass(&(Pass){plan, visit_to_search}, error);
 }
 
 bool plan_assign(Plan *plan, const Reader *reader, GError **error)

@@ -79,15 +79,20 @@ static char *without_compression(const char *path)
 typedef struct Place {
     Source *source;
     unsigned first; /* the index of the rotation's current file */
-    char *suffix;   /* "" for the current file, else a count or a date */
+    char *suffix;   /* NULL for the current file; else a count, a date or "previous" */
 } Place;
 
-/* The name of the current file, were this one rotated: app.log for app.log.1, app.log-20270102 or app-2027-01-02.log.
- * A bare count before the extension is no rotation: node-1.log is a process of its own. */
+/* The name of the current file, were this one rotated: app.log for app.log.1, app.log-20270102, app-2027-01-02.log or
+ * app.previous.log. A bare count before the extension is no rotation: node-1.log is a process of its own. */
 static char *current_name(const char *name, char **suffix, Match *match)
 {
+    if (g_str_has_suffix(name, "/previous.log")) {
+        *suffix = g_strdup("previous");
+        return g_strdup_printf("%.*scurrent.log", (int)(base_of(name) - name), name);
+    }
     static Pattern *rotated;
-    pattern_once(&rotated, "^(.*?[^/])(?|\\.(\\d{1,4})()|[-._](\\d{4}-?\\d\\d-?\\d\\d[-._T\\d]*?)(\\.[a-z]+|))$");
+    pattern_once(&rotated, "^(.*?[^/])(?|\\.(\\d{1,4})()|[-._](\\d{4}-?\\d\\d-?\\d\\d[-._T\\d]*?)(\\.[a-z]+|)"
+                           "|[-._](previous)(\\.[a-z]+|))$");
     if (pattern_find(rotated, text_of(name), 0, false, match) != FOUND_MATCH)
         return NULL;
     *suffix = g_strdup_printf("%.*s", TEXT_ARGS(match_group(match, 2)));

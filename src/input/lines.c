@@ -1,6 +1,7 @@
 #include "input/lines.h"
 
 #include "input/limits.h"
+#include "input/needle.h"
 #include "input/text.h"
 #include "input/wrappers.h"
 
@@ -162,8 +163,13 @@ Envelope envelope_copy(const Envelope *envelope, GStringChunk *storage)
 
 Sample *sample_new(const Source *source, const Wrapper *wrapper, uint64_t bytes, GError **error)
 {
+    return sample_between(source, wrapper, 0, bytes, error);
+}
+
+Sample *sample_between(const Source *source, const Wrapper *wrapper, uint64_t from, uint64_t to, GError **error)
+{
     g_auto(Lines) lines = {.wrapper = wrapper};
-    if (!lines_load(&lines, source, 0, bytes, error))
+    if (!lines_load(&lines, source, from, to, error))
         return NULL;
     GStringChunk *storage = g_string_chunk_new(lines.end + 1);
     GArray *kept = g_array_new(false, false, sizeof(Line));
@@ -176,7 +182,7 @@ Sample *sample_new(const Source *source, const Wrapper *wrapper, uint64_t bytes,
         g_array_append_val(kept, line);
     }
     Sample *sample = g_new(Sample, 1);
-    *sample = (Sample){source, NULL, kept->len, lines.at >= source->size, storage};
+    *sample = (Sample){source, NULL, kept->len, from == 0 && lines.at >= source->size, storage};
     sample->lines = (Line *)g_array_free(kept, false);
     return sample;
 }
@@ -193,8 +199,10 @@ void sample_free(Sample *sample)
 unsigned sample_count(const Sample *sample, const Pattern *pattern, unsigned enough)
 {
     g_auto(Match) match = {0};
+    Needle needle = needle_of(pattern_text(pattern));
     unsigned count = 0;
     for (const Line *line = sample->lines; line < sample->lines + sample->count && count < enough; line++)
-        count += pattern_find(pattern, line->text, 0, line->ascii, &match) == FOUND_MATCH;
+        count += needle_may_be_in(&needle, line->text, line->ascii) &&
+                 pattern_find(pattern, line->text, 0, line->ascii, &match) == FOUND_MATCH;
     return count;
 }

@@ -63,6 +63,8 @@ typedef struct Sample {
 
 /* The lines that start in the first `bytes`, without `wrapper`, which is usually the source's. */
 Sample *sample_new(const Source *source, const Wrapper *wrapper, uint64_t bytes, GError **error);
+/* The same for those that start in [from, to), numbered from 1. */
+Sample *sample_between(const Source *source, const Wrapper *wrapper, uint64_t from, uint64_t to, GError **error);
 void sample_free(Sample *sample);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sample, sample_free)
 

@@ -111,6 +111,7 @@ def test_an_archive_is_never_unpacked_to_its_paths(locktrace):
     ["app.log.10.gz", "app.log.2", "app.log.1", "app.log"],
     ["app.log-20261231", "app.log-20270101.gz", "app.log-20270102", "app.log"],
     ["app-2026-12-31.log", "app-2027-01-01.1.log", "app-2027-01-01.2.log.gz", "app.log"],
+    ["app.log.2026-12-31", "app.log.2027-01-01", "app.previous.log", "app.log"],
 ])
 def test_rotated_files_are_one_log_oldest_first(locktrace, names):
     for clock, name in enumerate(names):
@@ -241,3 +242,9 @@ def test_a_pattern_cannot_spread_its_work_over_a_long_line(locktrace):
 def test_ordinary_patterns_read_a_long_line(locktrace):
     text = r"rules: [{match: '(?<process>.*) takes (.*) never'}, {match: '(?<process>\w+) takes', event: enter}]"
     assert read_with(locktrace, "process", text, "some words " * 5000 + "x A takes it\n") == ["A"]
+
+
+def test_a_built_in_format_is_found_late_in_a_log(locktrace):
+    locks = "Lock 14 acquired on /tmp/a.lock\nLock 14 released on /tmp/a.lock\n"
+    report = locktrace.json("check", locktrace.write("log", "nothing to report\n" * 600000 + locks))
+    assert (report["format"], report["trace"]["sections"]) == ("filelock", 1)
