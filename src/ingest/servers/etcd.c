@@ -188,9 +188,9 @@ static const char cannot_show[] =
     "An etcd watch shows an expired lease just as it shows a release, and has no times or client names. A holder that "
     "was paused past its lease and went on working shows only in its own log.";
 
-#define ETCD(variant)                                                                                         \
-    "etcd-watch", "etcdctl watch --prefix on locks and elections, " variant, cannot_show, server_assumptions, \
-        .in_order = true, .open = open_watch, .finish = finish_watch, .close = close_watch
+#define ETCD                                                                                           \
+    "etcd-watch", "etcdctl watch --prefix on locks and elections, plain or with -w json", cannot_show, \
+        server_assumptions, .in_order = true, .open = open_watch, .finish = finish_watch, .close = close_watch
 
-const Reader etcd_plain_reader = {ETCD("plain"), .detect = detect_plain, .read = read_plain};
-const Reader etcd_json_reader = {ETCD("with -w json"), .detect = detect_json, .read = read_json};
+const Reader etcd_plain_reader = {ETCD, .detect = detect_plain, .read = read_plain};
+const Reader etcd_json_reader = {ETCD, .detect = detect_json, .read = read_json};

@@ -33,6 +33,8 @@ enum {
 typedef struct LogFile {
     Server server;
     TimeParser *times;
+    size_t time_length;
+    char after_time;
     Pairs pairs;
 
     /* The record that later lines may continue. A row of csvlog is gathered as its message. */
@@ -60,12 +62,20 @@ static void keep_more(GString *string, Text line)
         g_string_append_len(g_string_append_c(string, '\n'), line.data, (gssize)line.length);
 }
 
-/* By the time that the text starts with. */
+/* By the time that the text starts with. The parser is quickest given the time alone, which is most likely as long as
+ * the last one and followed by the same character. */
 static int64_t read_clock(LogFile *log, Text text)
 {
     ParsedTime time;
-    bool timed = text.length && time_parse(log->times, text, &time) > strlen("00:00:00");
-    return journal_clock(&log->server.journal, timed ? &time : NULL);
+    size_t length = log->time_length;
+    bool like_last = length && length < text.length && text.data[length] == log->after_time;
+    if (!like_last || time_parse(log->times, (Text){text.data, length}, &time) != length)
+        length = text.length ? time_parse(log->times, text, &time) : 0;
+    if (length <= strlen("00:00:00"))
+        return journal_clock(&log->server.journal, NULL);
+    log->time_length = length < text.length ? length : 0;
+    log->after_time = text.data[log->time_length];
+    return journal_clock(&log->server.journal, &time);
 }
 
 /* A line of stderr is log_line_prefix, a label, a colon and two spaces. */
@@ -84,7 +94,7 @@ static bool parse_labelled(Text line, Labelled *labelled)
                   {"NOTICE", PART_MESSAGE}, {"INFO", PART_MESSAGE},   {"DEBUG", PART_MESSAGE},
                   {"PANIC", PART_MESSAGE},  {"HINT", PART_OTHER},     {"CONTEXT", PART_OTHER},
                   {"QUERY", PART_OTHER},    {"LOCATION", PART_OTHER}, {"BACKTRACE", PART_OTHER}};
-    const char *colon = line.length ? memmem(line.data, MIN(line.length, LONGEST_PREFIX), ":  ", 3) : NULL;
+    const char *colon = text_locate((Text){line.data, MIN(line.length, LONGEST_PREFIX)}, ":  ");
     size_t end = colon ? colon - line.data : 0;
     for (size_t i = 0; end && i < G_N_ELEMENTS(labels); i++) {
         Text label = text_of(labels[i].label);
@@ -215,11 +225,8 @@ static void finish_stderr(void *state, Sink *sink)
 
 static bool starts_row(Text text)
 {
-    static const char shape[] = "0000-00-00 00:00:00.000 ";
-    for (size_t i = 0; shape[i]; i++)
-        if (i == text.length || (shape[i] == '0' ? !g_ascii_isdigit(text.data[i]) : text.data[i] != shape[i]))
-            return false;
-    return true;
+    text_skip(&text, "\"");
+    return text_has_shape(text, "0000-00-00 00:00:00.000 ");
 }
 
 static bool has_odd_quotes(Text text)
@@ -230,19 +237,22 @@ static bool has_odd_quotes(Text text)
     return quotes % 2;
 }
 
+/* A spreadsheet may have saved it with another delimiter. The first cell is a time, and holds none. */
 static bool split_row(Pairs *cells, Text row)
 {
-    int64_t pid;
-    return pairs_from_csv(cells, row, ',') && cells->count >= CSV_LEAST_COLUMNS &&
-           text_to_integer(cells->items[CSV_PID].value, &pid);
+    size_t at = 0;
+    while (at < row.length && row.data[at] != ',' && row.data[at] != ';' && row.data[at] != '\t')
+        at++;
+    return at < row.length && pairs_from_csv(cells, row, row.data[at]) && cells->count >= CSV_LEAST_COLUMNS &&
+           text_has_shape(cells->items[CSV_PID].value, "0");
 }
 
-static void read_row(LogFile *log, Text row, const Line *line, Sink *sink)
+/* False if it is not a whole row. */
+static bool read_row(LogFile *log, Text row, Sink *sink)
 {
-    if (!split_row(&log->pairs, row)) {
-        sink_bad_line(sink, line, "it is not a whole row of csvlog");
-        return;
-    }
+    int64_t pid;
+    if (!split_row(&log->pairs, row) || !text_to_integer(log->pairs.items[CSV_PID].value, &pid))
+        return false;
     const Pair *cells = log->pairs.items;
     log->at.time = read_clock(log, cells[CSV_TIME].value);
     Record record = {log->at,
@@ -253,6 +263,7 @@ static void read_row(LogFile *log, Text row, const Line *line, Sink *sink)
                      cells[CSV_DETAIL].value,
                      cells[CSV_STATEMENT].value};
     server_read(&log->server, &record, sink);
+    return true;
 }
 
 /* A quoted cell may hold line ends. A row that lost its closing quote ends where the next begins. */
@@ -260,23 +271,24 @@ static void read_csv(void *state, const Line *line, Sink *sink)
 {
     LogFile *log = state;
     GString *row = log->parts[PART_MESSAGE];
+    bool sound = true;
     if (starts_row(line->text)) {
         if (log->open)
             sink_bad_line(sink, line, "the row before this one is cut short");
         log->at.location = sink_location(sink, line);
-        log->open = has_odd_quotes(line->text);
+        sound = read_row(log, line->text, sink);
+        log->open = !sound && has_odd_quotes(line->text) && !line->unfinished;
         if (log->open)
             keep(row, line->text);
-        else
-            read_row(log, line->text, line, sink);
     } else if (log->open) {
         keep_more(row, line->text);
         log->open = !has_odd_quotes(line->text);
-        if (!log->open)
-            read_row(log, text_in(row), line, sink);
+        sound = log->open || read_row(log, text_in(row), sink);
     } else {
         sink_unmatched(sink, line);
     }
+    if (!sound && !log->open)
+        sink_bad_line(sink, line, "it is not a whole row of csvlog with a plain process id");
 }
 
 static void read_json(void *state, const Line *line, Sink *sink)
@@ -371,13 +383,12 @@ static const char cannot_show[] =
     "PostgreSQL's log shows the server's side only. A try counts as a hold if an unlock follows or the lock was free, "
     "and a client that went on working after its session ended shows only in its own log.";
 
-#define POSTGRESQL(variant)                                                                          \
-    "postgresql", "PostgreSQL's advisory locks, lock waits and deadlocks, in " variant, cannot_show, \
+#define POSTGRESQL                                                                                                    \
+    "postgresql", "PostgreSQL's advisory locks, lock waits and deadlocks, in stderr, csvlog or jsonlog", cannot_show, \
         server_assumptions, .in_order = true, .open = open_log, .close = close_log
 
-const Reader postgresql_stderr_reader = {POSTGRESQL("stderr"), .detect = detect_stderr, .read = read_stderr,
+const Reader postgresql_stderr_reader = {POSTGRESQL, .detect = detect_stderr, .read = read_stderr,
                                          .finish = finish_stderr};
-const Reader postgresql_csv_reader = {POSTGRESQL("csvlog"), .detect = detect_csv, .read = read_csv,
-                                      .finish = finish_structured};
-const Reader postgresql_json_reader = {POSTGRESQL("jsonlog"), .detect = detect_json, .read = read_json,
+const Reader postgresql_csv_reader = {POSTGRESQL, .detect = detect_csv, .read = read_csv, .finish = finish_structured};
+const Reader postgresql_json_reader = {POSTGRESQL, .detect = detect_json, .read = read_json,
                                        .finish = finish_structured};

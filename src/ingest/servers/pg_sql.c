@@ -139,28 +139,20 @@ static void read_key(Sql *sql, Call *call)
         g_string_truncate(key, 0);
 }
 
-static bool skip_any_case(Text *text, const char *prefix)
-{
-    if (text->length < strlen(prefix) || !text_is_word((Text){text->data, strlen(prefix)}, prefix))
-        return false;
-    *text = text_after(*text, strlen(prefix));
-    return true;
-}
-
 /* pg_[try_]advisory_[xact_]lock[_shared], pg_advisory_unlock[_shared] and pg_advisory_unlock_all. */
 static bool parse_function(Text name, Call *call)
 {
-    if (!skip_any_case(&name, "pg_"))
+    if (!text_skip_word(&name, "pg_"))
         return false;
-    *call = (Call){skip_any_case(&name, "try_") ? CALL_TRY : CALL_LOCK};
-    if (!skip_any_case(&name, "advisory_"))
+    *call = (Call){text_skip_word(&name, "try_") ? CALL_TRY : CALL_LOCK};
+    if (!text_skip_word(&name, "advisory_"))
         return false;
-    call->transactional = skip_any_case(&name, "xact_");
-    if (skip_any_case(&name, "unlock"))
-        call->kind = skip_any_case(&name, "_all") ? CALL_UNLOCK_ALL : CALL_UNLOCK;
-    else if (!skip_any_case(&name, "lock"))
+    call->transactional = text_skip_word(&name, "xact_");
+    if (text_skip_word(&name, "unlock"))
+        call->kind = text_skip_word(&name, "_all") ? CALL_UNLOCK_ALL : CALL_UNLOCK;
+    else if (!text_skip_word(&name, "lock"))
         return false;
-    call->shared = skip_any_case(&name, "_shared");
+    call->shared = text_skip_word(&name, "_shared");
     return !name.length;
 }
 

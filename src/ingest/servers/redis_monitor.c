@@ -216,13 +216,9 @@ static void read_hget(Monitor *monitor)
  * a read-write lock. NULL if the command's field is no such owner. */
 static Probe *probe_owner(Monitor *monitor, bool *shared)
 {
-    static const char shape[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx:";
     Text field = script_argument(&monitor->script, monitor->words.items[2]);
-    if (field.length <= strlen(shape))
+    if (!text_has_shape(field, "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx:x"))
         return NULL;
-    for (size_t i = 0; shape[i]; i++)
-        if (shape[i] != 'x' && field.data[i] != shape[i])
-            return NULL;
     Access access = access_to(monitor, 1, true);
     access.token = field;
     access.connection = text_take_until(&field, ":write");

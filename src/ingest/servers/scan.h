@@ -12,15 +12,23 @@ static inline bool text_skip(Text *text, const char *prefix)
     return true;
 }
 
+/* Where the literal first occurs, or NULL. memmem spends longer on setting up than this does on a line. */
+static inline const char *text_locate(Text text, const char *literal)
+{
+    for (const char *at; text.length && (at = memchr(text.data, *literal, text.length)); text = text_after(text, 1)) {
+        text = text_after(text, at - text.data);
+        if (text_starts_with(text, literal))
+            return at;
+    }
+    return NULL;
+}
+
 /* What comes before the separator, or all of the text if there is none. The text keeps what comes after. */
 static inline Text text_take_until(Text *text, const char *separator)
 {
-    size_t length = strlen(separator);
-    const char *found = !text->length ? NULL
-                        : length == 1 ? memchr(text->data, *separator, text->length)
-                                      : memmem(text->data, text->length, separator, length);
+    const char *found = text_locate(*text, separator);
     Text taken = {text->data, found ? (size_t)(found - text->data) : text->length};
-    *text = text_after(*text, taken.length + (found ? length : 0));
+    *text = text_after(*text, taken.length + (found ? strlen(separator) : 0));
     return taken;
 }
 
@@ -34,12 +42,29 @@ static inline Text text_take_digits(Text *text)
     return digits;
 }
 
-/* Whether the text is this word, which is in lower case, in any case. */
+/* Drops the prefix, which is in lower case, if the text starts with it in any case. */
+static inline bool text_skip_word(Text *text, const char *prefix)
+{
+    size_t i = 0;
+    for (; prefix[i]; i++)
+        if (i == text->length ||
+            (g_ascii_isupper(text->data[i]) ? text->data[i] - 'A' + 'a' : text->data[i]) != prefix[i])
+            return false;
+    *text = text_after(*text, i);
+    return true;
+}
+
 static inline bool text_is_word(Text text, const char *word)
 {
-    size_t length = strlen(word);
-    for (size_t i = 0; i < length && text.length == length; i++)
-        if ((text.data[i] >= 'A' && text.data[i] <= 'Z' ? text.data[i] - 'A' + 'a' : text.data[i]) != word[i])
+    return text_skip_word(&text, word) && !text.length;
+}
+
+/* Whether the text has this shape at its start, where 0 stands for a digit and x for anything. */
+static inline bool text_has_shape(Text text, const char *shape)
+{
+    for (size_t i = 0; shape[i]; i++)
+        if (i == text.length ||
+            (shape[i] == '0' ? !g_ascii_isdigit(text.data[i]) : shape[i] != 'x' && text.data[i] != shape[i]))
             return false;
-    return text.length == length;
+    return true;
 }

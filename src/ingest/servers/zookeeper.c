@@ -79,7 +79,7 @@ static bool parse_header(Text text, Header *header)
 
 static bool contains_any(Text text, const char *const *parts)
 {
-    while (*parts && !text_contains(text, *parts))
+    while (*parts && !text_locate(text, *parts))
         parts++;
     return *parts;
 }
@@ -95,7 +95,7 @@ static bool is_lock_node(Text path)
         !text_to_integer(text_after(name, name.length - SEQUENCE_DIGITS), &sequence))
         return false;
     return contains_any(name, of_lock) || text_starts_with(name, "x-") || text_starts_with(name, "n_") ||
-           (contains_any(parent, (const char *const[]){"lock", "elect", NULL}) && !text_contains(name, "lease"));
+           (contains_any(parent, (const char *const[]){"lock", "elect", NULL}) && !text_locate(name, "lease"));
 }
 
 static bool is_reader(Text name)
@@ -119,7 +119,7 @@ static void name_session(Dump *dump, uint32_t id, Text data)
 /* A create ends with its list of ACLs, whether it is ephemeral, and a version. A lasting node is no contender. */
 static void read_create_tail(Dump *dump, Text text)
 {
-    if (text_contains(text, "],false,") || text_contains(text, "},F,"))
+    if (text_locate(text, "],false,") || text_locate(text, "},F,"))
         g_array_index(dump->transactions, Transaction, dump->transactions->len - 1).operation = OPERATION_NONE;
 }
 
