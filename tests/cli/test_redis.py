@@ -94,6 +94,9 @@ CASES = {
          release(1230, C)], "C A B C", ["LE001", "LE002", "ME002"]),
     "a DEL after a failed attempt": (
         [*SETTLED, take(10, A), take(20, B), delete(21, B), release(30, A, False)], "C A", ["LE004"]),
+    "a DEL by hand": (
+        [*SETTLED, take(10, A), delete(20, C), take(30, B), release(40, A, False), release(50, B)],
+        "C A B", ["LE004", "ME002"]),
     "a pool releases on another connection": (
         [*SETTLED, take(10, A), release(20, A, via=B), take(30, A), take(35, B), delete(40, B), take(50, C),
          delete(60, A)], "C A A C", []),

@@ -296,13 +296,13 @@ void keys_delete(Keys *keys, const Access *access)
         take_away(keys, key, access->at);
     } else if (holder && holder != own && is_tentative(key, holder)) {
         retract(keys, key); /* the true holder came before the log */
-    } else if (holder && was_denied && key->certain && !keys->pooled) {
-        /* A client that failed to get the lock frees it, or else this is a pool. The holder's own release will tell. */
+    } else if (holder && holder != own && key->certain) {
+        /* The holder's release through a pool, or else another client frees the lock. Its own release would tell. */
         holder->ending = claim_add(keys, holder, EVENT_EXIT, access->at);
-        holder->thief = own->process;
+        holder->thief = process_of(keys, access);
         holder->state = CLAIM_LAPSED;
+        keys->pooled |= !was_denied;
     } else if (holder) {
-        keys->pooled |= holder != own;
         keys->own_releases += holder == own;
         release(keys, key, holder, access->at);
     }
