@@ -1,3 +1,4 @@
+#include "ingest/jepsen/jepsen.h"
 #include "ingest/reader.h"
 #include "ingest/servers/servers.h"
 
@@ -12,5 +13,6 @@ const Reader *const readers[] = {
     &etcd_plain_reader,
     &etcd_json_reader,
     &zookeeper_reader,
+    &jepsen_reader,
     NULL,
 };
