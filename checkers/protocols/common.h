@@ -65,7 +65,7 @@ static inline bool is_unserved(const Link *link)
 {
     const Node *peer = link->peer;
     return link->request != NONE && link->request == peer->request && peer->phase == PHASE_WAITING &&
-           !peer->streak.served && peer->streak.breaks == peer->group->breaks;
+           !peer->suzuki.streak.served && peer->suzuki.streak.breaks == peer->group->breaks;
 }
 
 /* listing.c: each is a Protocol's `list_queue`. */

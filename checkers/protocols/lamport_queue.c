@@ -63,28 +63,20 @@ static Entry entry_at(const World *world, const Step *look, uint32_t place)
     return (Entry){link->peer, link->stamp, link->request, link->request_line};
 }
 
-static bool is_listed(List queue, uint32_t process)
-{
-    for (uint32_t i = 0; i < queue.length; i++)
-        if (queue.items[i].process == process)
-            return true;
-    return false;
-}
-
 static bool forbids_members(const World *world, const Step *look, Breach *breach)
 {
     const Node *node = look->node;
-    uint32_t listed = 0;
+
     for (uint32_t i = 0; i < look->queue.length; i++) {
-        const Link *link = world_find_link(world, node, look->queue.items[i].process);
+        Link *link = world_find_link(world, node, look->queue.items[i].process);
         if (!link || link->peer == node)
             continue;
         if (link->known && !link->queued && link->lamport.stale_line == NONE)
             return breach_of(breach, &stale_entry, look, link->peer, link->request_line, NONE);
-        listed += link->queued;
+        link->lamport.listed_line = look->event;
     }
-    for (const Link *link = node->head; link && listed < node->queue_length; link = link->later)
-        if (!is_listed(look->queue, link->peer->process))
+    for (const Link *link = node->head; link; link = link->later)
+        if (link->lamport.listed_line != look->event)
             return breach_of(breach, &absent_entry, look, link->peer, link->request_line, NONE);
     return false;
 }

@@ -38,14 +38,14 @@ static void apply_as_member(const Step *step)
     Link *link = step->link;
     if (step_sends(step, MESSAGE_REPLY)) {
         grant_give(step);
-        node->inquired = false;
+        node->maekawa.inquired = false;
     } else if (step_receives(step, MESSAGE_RELEASE)) {
         grant_return(step);
     } else if (step_receives(step, MESSAGE_YIELD)) {
         if (grant_return(step))
             queue_push(node, link);
     } else if (step_sends(step, MESSAGE_INQUIRE)) {
-        node->inquired = true;
+        node->maekawa.inquired = true;
     } else if (link && step_receives(step, MESSAGE_REQUEST)) {
         link->told_failed = false;
         queue_push(node, link);
@@ -70,7 +70,7 @@ static void apply_as_requester(const Step *step)
     Node *node = step->node;
     Link *link = step->link;
     if (step_receives(step, MESSAGE_FAILED)) {
-        node->must_yield = true;
+        node->maekawa.must_yield = true;
     } else if (!link) {
         node->granted += step_receives(step, MESSAGE_REPLY);
     } else if (step_sends(step, MESSAGE_REQUEST) || step_sends(step, MESSAGE_RELEASE)) {
@@ -88,14 +88,14 @@ static void apply_as_requester(const Step *step)
 /* Whether this entry shows a whole quorum for the first time: a log that begins among the requests shows only some. */
 static bool shows_quorum(const Node *node)
 {
-    return !node->quorum_seen && node->asked && (node->announced || node->round > 1);
+    return !node->maekawa.quorum_seen && node->asked && (node->announced || node->round > 1);
 }
 
 static void apply(World *world G_GNUC_UNUSED, const Step *step)
 {
     Node *node = step->node;
     if (step->kind == EVENT_ENTER && shows_quorum(node)) {
-        node->quorum_seen = true;
+        node->maekawa.quorum_seen = true;
     }
     apply_as_member(step);
     apply_as_requester(step);
@@ -121,7 +121,7 @@ static void mark_neighbours(const Node *node)
     for (const Link *member = node->links; member; member = member->sibling)
         for (const Link *asker = member->peer->links; asker && member->in_quorum; asker = asker->sibling)
             if (asker->request_line != NONE)
-                asker->peer->meets = node->id + 1;
+                asker->peer->maekawa.meets = node->id + 1;
 }
 
 static bool forbids_quorum(const World *world, const Step *step, Breach *breach)
@@ -129,7 +129,7 @@ static bool forbids_quorum(const World *world, const Step *step, Breach *breach)
     const Node *node = step->node;
     mark_neighbours(node);
     for (const Node *other = node->group->nodes; other; other = other->sibling)
-        if (other->quorum_seen && other->meets != node->id + 1 && !quorums_meet(world, node, other))
+        if (other->maekawa.quorum_seen && other->maekawa.meets != node->id + 1 && !quorums_meet(world, node, other))
             return breach_of(breach, &disjoint_quorums, step, other, other->enter_line, node->request);
     return false;
 }
@@ -153,7 +153,7 @@ static bool forbids(const World *world, const Step *step, Breach *breach)
 {
     const Node *node = step->node;
     if (step_sends(step, MESSAGE_REPLY)) {
-        bool yields_unlogged = node->inquired && !((node->group->sent | node->group->received) & KIND(YIELD));
+        bool yields_unlogged = node->maekawa.inquired && !((node->group->sent | node->group->received) & KIND(YIELD));
         return grant_is_out(node) && !yields_unlogged &&
                breach_of(breach, &second_vote, step, node->grantee->peer, node->grant_line, NONE);
     }
@@ -188,7 +188,7 @@ static void owed_as_member(const World *world, Node *node, GArray *steps)
         return;
     }
     bool contested = comes_before(world, first, node->grantee);
-    if (contested && !node->inquired)
+    if (contested && !node->maekawa.inquired)
         owe_message(steps, node, MESSAGE_INQUIRE, node->grantee);
     for (Link *link = node->head; link; link = link->later)
         if (!link->told_failed && !(contested && link == first))
@@ -207,7 +207,7 @@ static void owed_as_requester(Node *node, GArray *steps)
             owe_message(steps, node, MESSAGE_RELEASE, link);
         else if (!is_asking(node))
             owe_message(steps, node, MESSAGE_REQUEST, link);
-        else if (node->must_yield && link->inquiring && has_permission(node, link))
+        else if (node->maekawa.must_yield && link->inquiring && has_permission(node, link))
             owe_message(steps, node, MESSAGE_YIELD, link);
     }
     if (complete && steps->len == before)

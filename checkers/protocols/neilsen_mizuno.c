@@ -42,25 +42,25 @@ static bool is_forwarded(const Step *send)
 /* Whether the send of its own request may have been printed late, after the receipt of one that really came later. */
 static bool may_be_late(const Node *node)
 {
-    return node->tangled || (node->round && node->tangled_round == node->round);
+    return node->neilsen.tangled || (node->round && node->neilsen.tangled_round == node->round);
 }
 
 static void receive_request(World *world, const Step *step)
 {
     Node *node = step->node;
-    node->relays = node->relays == NONE ? 1 : node->relays + 1;
-    node->relay_for = step->origin;
-    node->relay_to = node->toward;
-    node->tangled = !node->sink;
+    node->neilsen.relays = node->neilsen.relays == NONE ? 1 : node->neilsen.relays + 1;
+    node->neilsen.relay_for = step->origin;
+    node->neilsen.relay_to = node->toward;
+    node->neilsen.tangled = !node->neilsen.sink;
     if (node->phase == PHASE_WAITING && node->asked_line == NONE)
-        node->tangled_round = node->round;
-    if (node->sink && step->origin != NONE) {
-        node->successor = world_node(world, step->origin, node->group->lock);
-        node->successor_line = step->event;
+        node->neilsen.tangled_round = node->round;
+    if (node->neilsen.sink && step->origin != NONE) {
+        node->neilsen.successor = world_node(world, step->origin, node->group->lock);
+        node->neilsen.successor_line = step->event;
     }
-    if ((node->sink || node->tokens) && step->origin != NONE)
+    if ((node->neilsen.sink || node->tokens) && step->origin != NONE)
         world_link(world, node, step->origin);
-    node->sink = false;
+    node->neilsen.sink = false;
     node->toward = step->link;
     node->toward_line = step->event;
 }
@@ -72,20 +72,20 @@ static void apply(World *world, const Step *step)
     if (step_receives(step, MESSAGE_REQUEST)) {
         receive_request(world, step);
     } else if (step_sends(step, MESSAGE_REQUEST) && is_forwarded(step)) {
-        node->relays -= node->relays != NONE && node->relays > 0;
-        node->relay_to = NULL;
-        node->tangled = false;
+        node->neilsen.relays -= node->neilsen.relays != NONE && node->neilsen.relays > 0;
+        node->neilsen.relay_to = NULL;
+        node->neilsen.tangled = false;
     } else if (step_sends(step, MESSAGE_REQUEST)) {
-        node->sink = is_own(step) && !may_be_late(node);
-        node->tangled = false;
-        node->relay_to = NULL;
+        node->neilsen.sink = is_own(step) && !may_be_late(node);
+        node->neilsen.tangled = false;
+        node->neilsen.relay_to = NULL;
         node->toward = NULL;
-        node->successor = node->tokens ? node->successor : NULL;
+        node->neilsen.successor = node->tokens ? node->neilsen.successor : NULL;
     } else if (step_sends(step, MESSAGE_TOKEN)) {
-        node->relays -= node->successor && node->relays != NONE && node->relays > 0;
-        node->successor = NULL;
-        node->relay_to = NULL;
-        node->sink = node->tangled = false;
+        node->neilsen.relays -= node->neilsen.successor && node->neilsen.relays != NONE && node->neilsen.relays > 0;
+        node->neilsen.successor = NULL;
+        node->neilsen.relay_to = NULL;
+        node->neilsen.sink = node->neilsen.tangled = false;
     }
 }
 
@@ -94,13 +94,13 @@ static bool forbids_request(const World *world, const Step *step, Breach *breach
     const Node *node = step->node;
     if (is_own(step) && forbids_surplus(world, step, breach))
         return true;
-    if (is_forwarded(step) && !node->relays)
+    if (is_forwarded(step) && !node->neilsen.relays)
         return breach_of(breach, &forwarded_twice, step, step_peer(step), node->toward_line, NONE);
     const Link *edge = NULL;
     if (is_own(step) && !may_be_late(node))
         edge = node->toward;
-    else if (is_forwarded(step) && step->origin == node->relay_for)
-        edge = node->relay_to;
+    else if (is_forwarded(step) && step->origin == node->neilsen.relay_for)
+        edge = node->neilsen.relay_to;
     return edge && step->link && edge != step->link &&
            breach_of(breach, &wrong_edge, step, edge->peer, edge->request_line, NONE);
 }
@@ -112,22 +112,26 @@ static bool forbids(const World *world, const Step *step, Breach *breach)
         return forbids_request(world, step, breach);
     if (forbids_token_use(step, breach) || forbids_unasked_token(step, breach))
         return true;
-    return step_sends(step, MESSAGE_TOKEN) && step->link && node->successor && node->successor != step->link->peer &&
-           breach_of(breach, &wrong_successor, step, node->successor, node->successor_line, NONE);
+    return step_sends(step, MESSAGE_TOKEN) && step->link && node->neilsen.successor &&
+           node->neilsen.successor != step->link->peer &&
+           breach_of(breach, &wrong_successor, step, node->neilsen.successor, node->neilsen.successor_line, NONE);
 }
 
 /* A request that it never forwarded has stopped here, even if the log does not show that it was the sink. */
 static Link *next_holder(const World *world, const Node *node)
 {
-    uint32_t next = node->successor ? node->successor->process : node->tangled ? node->relay_for : NONE;
+    uint32_t next = node->neilsen.successor ? node->neilsen.successor->process
+                    : node->neilsen.tangled ? node->neilsen.relay_for
+                                            : NONE;
     return next == NONE ? NULL : world_find_link(world, node, next);
 }
 
 static void owed(const World *world, Node *node, Link *heard G_GNUC_UNUSED, GArray *steps)
 {
-    if (node->relay_to)
-        owe_message(steps, node, MESSAGE_REQUEST, node->relay_to)->origin = node->relay_for;
-    else if (node->phase == PHASE_WAITING && node->tokens && (!node->successor || node->token_round == node->round))
+    if (node->neilsen.relay_to)
+        owe_message(steps, node, MESSAGE_REQUEST, node->neilsen.relay_to)->origin = node->neilsen.relay_for;
+    else if (node->phase == PHASE_WAITING && node->tokens &&
+             (!node->neilsen.successor || node->token_round == node->round))
         owe_entry(steps, node);
     else if (node->phase == PHASE_WAITING && node->asked_line == NONE && node->toward)
         owe_message(steps, node, MESSAGE_REQUEST, node->toward)->origin = node->process;
@@ -137,8 +141,8 @@ static void owed(const World *world, Node *node, Link *heard G_GNUC_UNUSED, GArr
 
 static void list_queue(const World *world G_GNUC_UNUSED, const Node *node, GArray *processes)
 {
-    if (node->successor)
-        g_array_append_val(processes, node->successor->process);
+    if (node->neilsen.successor)
+        g_array_append_val(processes, node->neilsen.successor->process);
 }
 
 static bool fits(const Shape *shape)

@@ -3,7 +3,8 @@
 
 const Node *missing_permission(const World *world, const Node *node)
 {
-    if (node->anonymous & KIND(REPLY))
+    /* Where no reply is logged, entries cost no lines, and must not cost N. */
+    if (node->anonymous & KIND(REPLY) || (node->entries && !(node->group->received & KIND(REPLY))))
         return NULL;
     const Node *missing = NULL;
     for (const Node *peer = node->group->nodes; peer; peer = peer->sibling)

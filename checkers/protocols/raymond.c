@@ -51,8 +51,8 @@ static void apply_message(const Step *step)
     Node *node = step->node;
     Link *link = step->link;
     if (asks_neighbour(step)) {
-        node->token_asked_line = node->tokens ? NONE : step->event;
-        node->group->asks_back |= node->must_ask_back;
+        node->raymond.asked_line = node->tokens ? NONE : step->event;
+        node->group->asks_back |= node->raymond.must_ask_back;
     } else if (step_receives(step, MESSAGE_REQUEST) && link) {
         link->asked_again = link->queued;
         if (!link->queued)
@@ -60,15 +60,15 @@ static void apply_message(const Step *step)
     } else if (step_sends(step, MESSAGE_TOKEN)) {
         node->toward = link;
         node->toward_line = step->event;
-        node->token_asked_line = NONE;
+        node->raymond.asked_line = NONE;
         if (link) {
             queue_remove(node, link);
             link->known &= !link->asked_again;
         }
-        node->must_ask_back = node->head;
+        node->raymond.must_ask_back = node->head;
     } else if (step_receives(step, MESSAGE_TOKEN)) {
-        node->token_asked_line = NONE;
-        node->must_ask_back = false;
+        node->raymond.asked_line = NONE;
+        node->raymond.must_ask_back = false;
         /* The paper lets a request ride on the token, with no message of its own. */
         if (link && !link->queued && !node->group->asks_back)
             link->known = false;
@@ -87,8 +87,8 @@ static void apply(World *world, const Step *step)
 static bool forbids_request(const Step *step, Breach *breach)
 {
     const Node *node = step->node;
-    if (node->token_asked_line != NONE)
-        return breach_of(breach, &asked_twice, step, step_peer(step), node->token_asked_line, NONE);
+    if (node->raymond.asked_line != NONE)
+        return breach_of(breach, &asked_twice, step, step_peer(step), node->raymond.asked_line, NONE);
     return !node->tokens && node->toward && step->link && node->toward != step->link &&
            breach_of(breach, &wrong_edge, step, node->toward->peer, node->toward_line, NONE);
 }
@@ -120,7 +120,7 @@ static void owed(const World *world G_GNUC_UNUSED, Node *node, Link *heard G_GNU
         owe_entry(steps, node);
     else if (node->tokens)
         owe_message(steps, node, MESSAGE_TOKEN, node->head);
-    else if (node->token_asked_line == NONE && node->toward)
+    else if (node->raymond.asked_line == NONE && node->toward)
         owe_message(steps, node, MESSAGE_REQUEST, node->toward);
 }
 

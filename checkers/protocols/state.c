@@ -12,7 +12,7 @@ static void open_round(Node *node, const Step *step)
     node->asked = 0;
     node->announced = step->kind == EVENT_REQUEST;
     node->answered = false;
-    node->must_yield = false;
+    node->maekawa.must_yield = false;
 }
 
 static void close_term(Node *node, Phase phase)

@@ -55,19 +55,50 @@ struct Link {
             uint32_t unreleased;     /* its requests, less its releases */
             uint32_t replies;        /* received */
             uint32_t stale_line;     /* the last request that came after its own release */
+            uint32_t listed_line;    /* the last `queue` line that had it */
         } lamport;
         uint32_t reentries; /* Suzuki-Kasami: the node's, when the request came */
     };
 };
 
-/* Suzuki-Kasami: how often holders that knew of a request have just served others. */
+typedef struct MaekawaState {
+    uint32_t meets;   /* the last node, plus one, whose quorum was found to meet its own */
+    bool inquired;    /* it has asked for its vote back */
+    bool must_yield;  /* its own request has been told to wait */
+    bool quorum_seen; /* it has entered after asking, so its quorum is known */
+} MaekawaState;
+
+typedef struct RaymondState {
+    uint32_t asked_line; /* its request for the token, until that comes */
+    bool must_ask_back;  /* it sent the token away with requests still queued */
+} RaymondState;
+
+typedef struct NeilsenState {
+    Node *successor; /* who gets the token after it */
+    Link *relay_to;  /* where the last request that it received must go on to */
+    uint32_t successor_line;
+    uint32_t relays;        /* requests received and not passed on; NONE before the first */
+    uint32_t relay_for;     /* the origin of the last of them */
+    uint32_t tangled_round; /* its last round in which one came before its own was sent */
+    bool tangled;           /* the last is not known to have been dealt with */
+    bool sink;              /* requests stop here */
+} NeilsenState;
+
+/* How often holders that knew of a request have just served others. */
 typedef struct Streak {
     uint32_t times, first_line, last_line;
     uint32_t tenure; /* the last that added to it */
     uint32_t breaks; /* the group's, when the request was made */
-    bool served;
     uint32_t report; /* its place in the world's `passed_over`, plus one */
+    bool served;
 } Streak;
+
+typedef struct SuzukiState {
+    Streak streak;                    /* of its own request */
+    uint32_t reentries, reentry_line; /* entries with a token that it had already used */
+    uint32_t tenure_reentries;        /* as many as it had made when the token came */
+    bool token_used;
+} SuzukiState;
 
 struct Node {
     Group *group;
@@ -79,61 +110,48 @@ struct Node {
     uint32_t process;
 
     /* What the whole log shows of it. */
-    bool member;               /* it sends or is sent some message of the algorithm */
-    bool grants;               /* it sends replies */
     Kinds addressed;           /* some process sent it more than one */
     Kinds received, anonymous; /* it logs receiving them; it does so without naming the sender */
+    bool member;               /* it sends or is sent some message of the algorithm */
+    bool grants;               /* it sends replies */
 
     /* Its own request. A round runs from one request to the next; a term, from one entry or exit to the next. */
+    bool announced; /* the round has its `request` line */
+    bool answered;  /* some reply or token has come in this round */
+    bool wants_token;
+    int64_t stamp;
     Phase phase;
     uint32_t round, term, entries;
-    int64_t stamp;
     uint32_t request;    /* the line that opened the round */
     uint32_t asked_line; /* the round's first request message */
     uint32_t enter_line;
     uint32_t section;         /* replay's index of its last section */
     uint32_t asked;           /* other processes asked by name in this round */
     uint32_t broadcast_round; /* the last round that asked everyone at once */
-    uint32_t broadcast_releases;
-    uint32_t release_line;
     uint32_t granted;         /* permissions from others in this term */
     uint32_t outstanding;     /* Lamport: requests ahead of its own. Roucairol-Carvalho: permissions lacking */
     uint32_t completed_round; /* Roucairol-Carvalho: the last in which it lacked none */
-    bool announced;           /* the round has its `request` line */
-    bool answered;            /* some reply or token has come in this round */
-    bool wants_token;
+    uint32_t broadcast_releases;
+    uint32_t release_line;
     bool must_release;
-    bool lost_send; /* its log contradicts itself unless a send line is missing */
 
     /* As a coordinator or a voter. */
+    bool grantee_known;
     Link *grantee;
     uint32_t grant_line;
-    bool grantee_known;
-    bool inquired;    /* it has asked for its vote back */
-    bool must_yield;  /* its own request has been told to wait */
-    bool quorum_seen; /* it has entered after asking, so its quorum is known */
-    uint32_t meets;   /* the last node, plus one, whose quorum was found to meet its own */
 
-    /* With a token. */
+    /* With a token, or as a coordinator's client. */
+    uint32_t toward_line;
+    Link *toward; /* where its next request or token goes */
     uint32_t tokens;
     uint32_t token_line;  /* where it last got or sent one */
     uint32_t token_round; /* its round, if it was waiting when the token came */
-    Link *toward;         /* where its next request or token goes */
-    uint32_t toward_line;
-    uint32_t token_asked_line; /* Raymond: its request for the token, until that comes */
-    bool must_ask_back;        /* Raymond: it sent the token away with requests still queued */
-    Node *successor;           /* Neilsen-Mizuno: who gets the token after it */
-    uint32_t successor_line;
-    bool sink;          /* Neilsen-Mizuno: requests stop here */
-    uint32_t relays;    /* Neilsen-Mizuno: requests received and not passed on; NONE before the first */
-    uint32_t relay_for; /* the origin of the last of them */
-    Link *relay_to;
-    bool tangled;                     /* that one is not known to have been dealt with */
-    uint32_t tangled_round;           /* its last round in which one came before its own was sent */
-    uint32_t reentries, reentry_line; /* Suzuki-Kasami: entries with a token that it already had */
-    uint32_t tenure_reentries;        /* as many as it had made when the token came */
-    bool token_used;                  /* it has entered since then */
-    Streak streak;
+    bool lost_send;       /* its log contradicts itself unless a send line is missing */
+
+    NeilsenState neilsen;
+    SuzukiState suzuki;
+    RaymondState raymond;
+    MaekawaState maekawa;
 };
 
 struct Group {
@@ -141,8 +159,7 @@ struct Group {
     uint32_t lock;
     uint32_t members;
     Kinds sent, received; /* the messages that the log has lines for */
-
-    Kinds to_self; /* those that processes log receiving from themselves */
+    Kinds to_self;        /* those that processes log receiving from themselves */
 
     Node *first_holder; /* who had the token without receiving it */
     uint32_t first_holder_line;

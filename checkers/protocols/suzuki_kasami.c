@@ -9,7 +9,7 @@
 
 static void report_streak(World *world, Node *waiter)
 {
-    Streak *streak = &waiter->streak;
+    Streak *streak = &waiter->suzuki.streak;
     if (streak->times <= MAX(world->processes, waiter->group->members))
         return;
     if (!streak->report)
@@ -29,11 +29,11 @@ static void charge_tenure(World *world, Node *holder, const Node *next, uint32_t
             queue_remove(holder, link);
             continue;
         }
-        Streak *streak = &link->peer->streak;
-        bool knew_throughout = link->reentries <= holder->tenure_reentries;
-        uint32_t reentries = holder->reentries - MAX(link->reentries, holder->tenure_reentries);
+        Streak *streak = &link->peer->suzuki.streak;
+        bool knew_throughout = link->reentries <= holder->suzuki.tenure_reentries;
+        uint32_t reentries = holder->suzuki.reentries - MAX(link->reentries, holder->suzuki.tenure_reentries);
         uint32_t times = reentries + (next && next != link->peer);
-        uint32_t last = next && next != link->peer ? line : holder->reentry_line;
+        uint32_t last = next && next != link->peer ? line : holder->suzuki.reentry_line;
         if (!streak->times || streak->tenure + 1 != group->tenure || !knew_throughout) {
             streak->times = 0;
             streak->first_line = last;
@@ -50,8 +50,8 @@ static void begin_tenure(Node *node, bool handed_over)
 {
     node->group->breaks += !handed_over;
     node->group->tenure++;
-    node->tenure_reentries = node->reentries;
-    node->token_used = false;
+    node->suzuki.tenure_reentries = node->suzuki.reentries;
+    node->suzuki.token_used = false;
 }
 
 static void apply(World *world, const Step *step)
@@ -65,18 +65,18 @@ static void apply(World *world, const Step *step)
         begin_tenure(node, !group->token_at && !group->tenure);
 
     if (step_receives(step, MESSAGE_REQUEST) && step->link && step->link->peer != node) {
-        step->link->reentries = node->reentries;
+        step->link->reentries = node->suzuki.reentries;
         queue_push(node, step->link);
     } else if (step->kind == EVENT_REQUEST || step_sends(step, MESSAGE_REQUEST)) {
         if (node->request == step->event)
-            node->streak = (Streak){.breaks = group->breaks};
+            node->suzuki.streak = (Streak){.breaks = group->breaks};
     } else if (step->kind == EVENT_ENTER) {
-        node->reentries += node->token_used;
-        node->reentry_line = step->event;
-        node->token_used = true;
+        node->suzuki.reentries += node->suzuki.token_used;
+        node->suzuki.reentry_line = step->event;
+        node->suzuki.token_used = true;
     } else if (sends_token && step->link) {
         charge_tenure(world, node, step->link->peer, step->event);
-        step->link->peer->streak.served = true;
+        step->link->peer->suzuki.streak.served = true;
     }
     token_apply(step);
 }

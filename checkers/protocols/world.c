@@ -85,11 +85,11 @@ Node *world_add_node(World *world, uint32_t process, uint32_t lock)
                    .grant_line = NONE,
                    .token_line = NONE,
                    .toward_line = NONE,
-                   .token_asked_line = NONE,
-                   .successor_line = NONE,
-                   .relays = NONE,
-                   .relay_for = NONE,
-                   .reentry_line = NONE};
+                   .raymond.asked_line = NONE,
+                   .neilsen.successor_line = NONE,
+                   .neilsen.relays = NONE,
+                   .neilsen.relay_for = NONE,
+                   .suzuki.reentry_line = NONE};
     group->nodes = node;
     return node;
 }
@@ -104,7 +104,7 @@ Link *world_add_link(World *world, Node *node, uint32_t peer)
                    .request = NONE,
                    .asked_line = NONE,
                    .given_line = NONE,
-                   .lamport = {.heard = NO_VALUE, .released = NO_VALUE, .stale_line = NONE}};
+                   .lamport = {.heard = NO_VALUE, .released = NO_VALUE, .stale_line = NONE, .listed_line = NONE}};
     node->links = link;
     return link;
 }

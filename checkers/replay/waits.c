@@ -97,7 +97,8 @@ static bool explain_debt(const Player *player, Node *node, Kinds kinds, Finding 
         /* The waiters of one deadlock share a finding, and lead to the same debt. */
         if (!finding->detail || !strstr(finding->detail, debt))
             finding_explain(finding, "%s", debt);
-        finding_cite(finding, step->link && step->link->queued ? step->link->request_line : node->successor_line);
+        finding_cite(finding,
+                     step->link && step->link->queued ? step->link->request_line : node->neilsen.successor_line);
         return true;
     }
     return false;

@@ -188,7 +188,7 @@ void grant_on_request_only(Simulation *simulation G_GNUC_UNUSED, const Step *las
 void forget_successor(Simulation *simulation G_GNUC_UNUSED, const Step *last, GArray *due G_GNUC_UNUSED)
 {
     if (last->kind == EVENT_ENTER)
-        last->node->successor = NULL;
+        last->node->neilsen.successor = NULL;
 }
 
 void pass_waiter(Simulation *simulation, const Step *last, GArray *due)

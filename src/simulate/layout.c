@@ -42,7 +42,7 @@ static void lay_out_quorum(const Simulation *simulation, uint32_t process)
 static void lay_out_branch(const Simulation *simulation, uint32_t process)
 {
     Node *node = node_of(simulation, process);
-    node->sink = process == 0;
+    node->neilsen.sink = process == 0;
     if (process)
         node->toward = link_of(simulation, process, g_rand_int_range(simulation->random, 0, (int32_t)process));
 }

@@ -135,7 +135,7 @@ static void send(Simulation *simulation, Step *step)
         step->stamp = step->node->stamp;
     else if (simulation->scenario.algorithm == ALGORITHM_LAMPORT)
         step->stamp = program_of(simulation, step->node)->clock;
-    if (step->broadcast)
+    if (!step->link)
         broadcast(simulation, step);
     else
         send_to(simulation, step, step->link->peer->process);

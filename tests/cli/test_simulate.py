@@ -36,8 +36,9 @@ def test_the_seed_decides_the_bytes(locktrace):
 
 @pytest.mark.parametrize("algorithm", ["lamport", "neilsen-mizuno"])
 def test_every_syntax_gives_the_same_report(locktrace, algorithm):
-    reports = [check(locktrace, algorithm, simulate(locktrace, algorithm, "--queues", "--broadcasts", "--output", syntax))
-               for syntax in ("jsonl", "csv", "logfmt")]
+    traces = [simulate(locktrace, algorithm, "--queues", "--broadcasts", "--output", syntax)
+              for syntax in ("jsonl", "csv", "logfmt")]
+    reports = [check(locktrace, algorithm, trace) for trace in traces]
     assert reports[0]["trace"] == reports[1]["trace"] == reports[2]["trace"]
     assert reports[0]["checks"] == reports[1]["checks"] == reports[2]["checks"]
 
