@@ -48,7 +48,7 @@ static void check(const Run *run, CheckResult *result)
     const Replay *replay = run->replay;
     if (replay_skips(replay, result))
         return;
-    replay_report(replay, codes, result);
+    replay_report(run, codes, result);
     if (result->count > result->by_severity[SEVERITY_NOTE])
         return;
     const char *name = algorithm_names[replay->protocol->algorithm];

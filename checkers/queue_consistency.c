@@ -45,11 +45,12 @@ static bool skips(const Replay *replay, CheckResult *result)
     return result->verdict == VERDICT_SKIPPED;
 }
 
-static void check_algorithm_order(const Replay *replay, CheckResult *result)
+static void check_algorithm_order(const Run *run, CheckResult *result)
 {
+    const Replay *replay = run->replay;
     if (skips(replay, result))
         return;
-    replay_report(replay, codes, result);
+    replay_report(run, codes, result);
     if (result->count > result->by_severity[SEVERITY_NOTE])
         return;
     const Player *player = &replay->hearing->player;
@@ -65,7 +66,7 @@ static void check_algorithm_order(const Replay *replay, CheckResult *result)
 
 static void check(const Run *run, CheckResult *result)
 {
-    check_algorithm_order(run->replay, result);
+    check_algorithm_order(run, result);
     if (!run->options->fair)
         return;
     bool skipped = result->verdict == VERDICT_SKIPPED;

@@ -90,12 +90,15 @@ static const Section *section_of(const Player *player, const Node *node)
     return &player->order->sections.items[node->section];
 }
 
-/* Whether the node is in a section that the log gives no end for, and may have left it. */
+/* Whether the node is in a section that it may have left: one with no end, or with a second entry, which is what a lost
+ * exit looks like if a later one is doubled. */
 static bool may_have_left(const Player *player, const Node *node, uint32_t event)
 {
     if (node->phase != PHASE_INSIDE)
         return false;
     const Section *section = section_of(player, node);
+    if (section->flags & SECTION_REENTERED)
+        return true;
     return section->end == NONE &&
            order_position(player->order, event) > order_position(player->order, section->held_until);
 }
@@ -108,8 +111,7 @@ static Doubt doubt_inside(const Player *player, const Step *step)
         return DOUBT_UNSEEN;
     if (may_have_left(player, step->node, step->event))
         return order->trace->kind_count[EVENT_EXIT] ? DOUBT_LOST_EXIT : DOUBT_UNSEEN;
-    if (section->flags & SECTION_REENTERED)
-        return DOUBT_LOST_EXIT;
+
     return order->marks[step->event] & MARK_UNSURE ? DOUBT_LATE_EXIT : DOUBT_NONE;
 }
 

@@ -23,7 +23,7 @@ char *kinds_text(Kinds kinds);
 /* Skips the check, and returns true, if the log has none of an algorithm's messages to judge. */
 bool replay_skips(const Replay *replay, CheckResult *result);
 /* Adds a finding for each charge whose code is one of these. */
-void replay_report(const Replay *replay, const Code *codes, CheckResult *result);
+void replay_report(const Run *run, const Code *codes, CheckResult *result);
 
 /* waits.c */
 

@@ -1,4 +1,5 @@
 /* Turns charges into findings. */
+#include "checkers/doubts.h"
 #include "checkers/replay/result.h"
 
 static const char *const doubt_texts[DOUBTS] = {
@@ -110,8 +111,9 @@ bool replay_skips(const Replay *replay, CheckResult *result)
     return true;
 }
 
-void replay_report(const Replay *replay, const Code *codes, CheckResult *result)
+void replay_report(const Run *run, const Code *codes, CheckResult *result)
 {
+    const Replay *replay = run->replay;
     const GArray *charges = replay->hearing->charges;
     for (guint i = 0; i < charges->len; i++) {
         const Charge *charge = &g_array_index(charges, Charge, i);
@@ -120,8 +122,12 @@ void replay_report(const Replay *replay, const Code *codes, CheckResult *result)
         while (code->id && strcmp(code->id, breach->rule->code) != 0)
             code++;
         uint32_t at = breach->blamed != NONE ? breach->blamed : breach->event;
-        Finding *finding = code->id ? result_add(result, code, charge_severity(charge), at) : NULL;
+        bool guessed = run->log->drafted && charge_severity(charge) == SEVERITY_ERROR;
+        Finding *finding =
+            code->id ? result_add(result, code, guessed ? SEVERITY_WARNING : charge_severity(charge), at) : NULL;
         if (finding)
             describe(replay, charge, finding);
+        if (finding && guessed)
+            finding_explain(finding, DRAFTED_DOUBT);
     }
 }

@@ -117,6 +117,19 @@ static void messages_of_another_algorithm_cast_doubt(void **state G_GNUC_UNUSED)
     assert_doubted(run, "PR001", "kinds of message");
 }
 
+static void a_drafted_format_may_have_missed_a_line(void **state G_GNUC_UNUSED)
+{
+    Checked run = check_script("drafted", RICART, "--ending complete", ASKS_BOTH, "P1 enter", "P1 exit");
+    assert_doubted(run, "PR001", "The format is a guess");
+}
+
+static void a_reentry_may_be_a_lost_exit_and_a_doubled_one(void **state G_GNUC_UNUSED)
+{
+#define TURN(stamp) "P1 request", ASK(P1, P2, stamp), REPLY(P2, P1), "P1 enter"
+    Checked run = check_script(RICART, "--ending complete", TURN(1), TURN(2), "P1 exit", "P1 exit");
+    assert_obeys(run);
+}
+
 static void a_process_that_logs_no_messages_is_not_judged(void **state G_GNUC_UNUSED)
 {
     Checked run = check_script(COORDINATOR, "A request", "C receive request A", "C send reply A", "A enter", "A exit",
@@ -172,6 +185,8 @@ int main(void)
         cmocka_unit_test(a_surplus_must_have_arrived),
         cmocka_unit_test(a_coordinator_takes_back_an_expired_lease),
         cmocka_unit_test(messages_of_another_algorithm_cast_doubt),
+        cmocka_unit_test(a_drafted_format_may_have_missed_a_line),
+        cmocka_unit_test(a_reentry_may_be_a_lost_exit_and_a_doubled_one),
         cmocka_unit_test(a_process_that_logs_no_messages_is_not_judged),
         cmocka_unit_test(locks_are_replayed_apart),
         cmocka_unit_test(what_the_log_lacks_is_said),
