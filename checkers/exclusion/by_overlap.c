@@ -2,6 +2,10 @@
 #include "base/sort.h"
 #include "checkers/exclusion/exclusion.h"
 
+enum {
+    INTRUDERS_CITED = 2
+};
+
 /* A section at its shortest. It has start > stop if it could be a mere instant anywhere between the two. */
 typedef struct Interval {
     int64_t start, stop;
@@ -16,6 +20,9 @@ typedef struct LockState {
     Holder furthest[2]; /* of the sections so far, the exclusive and the shared one that reach furthest */
     uint32_t unended;   /* a section with no end that no later entry has yet been held against */
     uint32_t blamed;    /* the holder in the last finding, so that one long hold gives one finding */
+    Finding *finding;   /* that finding, or NULL if it was not kept */
+    uint32_t intruder;  /* the last entry that was held against that holder */
+    uint32_t intruders; /* how many were */
     uint8_t blamed_for; /* Severity */
     bool off_axis;      /* some section has no place on this axis */
     bool on_axis;
@@ -27,6 +34,10 @@ typedef struct Sweep {
     bool by_line;
     LockState *locks;
     int steady; /* whether no process's clock jumps back; -1 until needed */
+
+    /* In a log with no ends at all: the one finding that says so, and the entries that it stands for. */
+    Finding *endless;
+    uint32_t endless_entries;
 } Sweep;
 
 static inline Interval interval_of(const Sweep *sweep, const Section *section)
@@ -68,7 +79,35 @@ static bool draft_could_explain(Sweep *sweep, const Section *first, const Sectio
            (!is_plain(first) || !is_plain(second) || (!sweep->by_line && !clocks_are_steady(sweep)));
 }
 
-/* The finding for this holder, unless it already has one as grave, which then cites this entry too. */
+static void add_intruder(LockState *lock, const Section *section)
+{
+    if (lock->intruder == section->enter)
+        return;
+    lock->intruder = section->enter;
+    if (++lock->intruders <= INTRUDERS_CITED && lock->finding)
+        finding_cite(lock->finding, section->enter);
+}
+
+static void close_finding(const Sweep *sweep, const LockState *lock)
+{
+    if (!lock->finding || lock->intruders <= INTRUDERS_CITED)
+        return;
+    uint32_t more = lock->intruders - INTRUDERS_CITED;
+    finding_explain(lock->finding, "%u more %s during this hold of %s's.", more,
+                    plural(more, "entry came", "entries came"),
+                    holder_name(sweep->check, &sweep->check->sections[lock->blamed]));
+}
+
+static void say_together(const Sweep *sweep, Finding *finding, const Section *first, const Section *second)
+{
+    const Trace *trace = sweep->trace;
+    bool named = trace->locks.texts[trace_lock(trace, first->enter)].length, sure = finding->severity == SEVERITY_ERROR;
+    const char *verb = named ? (sure ? "held" : "may have held") : (sure ? "were in" : "may have been in");
+    finding_say(finding, "%s and %s %s %s together", holder_name(sweep->check, first),
+                holder_name(sweep->check, second), verb, lock_phrase(trace, first->enter).text);
+}
+
+/* The finding for this holder, unless it already has one as grave, which then counts this entry too. */
 static Finding *blame(Sweep *sweep, ExclusionCode code, Severity severity, const Section *first, const Section *second)
 {
     Exclusion *check = sweep->check;
@@ -77,26 +116,20 @@ static Finding *blame(Sweep *sweep, ExclusionCode code, Severity severity, const
     bool doubted = severity == SEVERITY_ERROR && draft_could_explain(sweep, first, second);
     severity = doubted ? SEVERITY_WARNING : severity;
     if (lock->blamed == holder && lock->blamed_for >= severity) {
-        GPtrArray *findings = check->result->findings;
-        for (guint i = findings->len; i--;) {
-            Finding *finding = g_ptr_array_index(findings, i);
-            if (finding->events[0] == first->enter && finding->severity == severity) {
-                finding_cite(finding, second->enter);
-                break;
-            }
-        }
+        if (lock->blamed_for == severity)
+            add_intruder(lock, second);
         return NULL;
     }
+    close_finding(sweep, lock);
     lock->blamed = holder;
+    lock->intruder = second->enter;
+    lock->intruders = 1;
     lock->blamed_for = severity;
     if (severity == SEVERITY_ERROR && !check->result->evidence)
         check->result->evidence = code == ME_LINES_OVERLAP ? "line" : "clock";
-    Finding *finding = add_pair(check, code, severity, first, second);
+    Finding *finding = lock->finding = add_pair(check, code, severity, first, second);
     if (finding)
-        finding_say(
-            finding,
-            severity == SEVERITY_ERROR ? "%s and %s were in %s together" : "%s and %s may have been in %s together",
-            holder_name(check, first), holder_name(check, second), lock_phrase(sweep->trace, first->enter).text);
+        say_together(sweep, finding, first, second);
     if (finding && doubted)
         finding_explain(finding,
                         "The format is a draft, and a misread line or an unmarked restart would look the same.");
@@ -136,7 +169,8 @@ static void weigh_by_lines(Sweep *sweep, const Section *first, const Section *se
 static void explain_lease(const Sweep *sweep, Finding *finding, const Section *first, const Section *second)
 {
     int64_t deadline = section_deadline(sweep->trace, first, sweep->check->run->options->lease);
-    if (deadline != NO_VALUE && deadline <= sweep->trace->time[second->enter])
+    /* A deadline before its own grant is in another zone. */
+    if (deadline > trace_time(sweep->trace, first->grant) && deadline <= sweep->trace->time[second->enter])
         finding_explain(finding, "%s's lease ran out at %s, and it carried on.", holder_name(sweep->check, first),
                         time_of_day_text(deadline, trace_digits(sweep->trace, first->grant)).text);
 }
@@ -202,9 +236,10 @@ static void weigh_by_clock(Sweep *sweep, const Section *first, const Section *se
         Finding *finding = blame(sweep, ME_OVERLAP, SEVERITY_ERROR, first, second);
         if (!finding)
             return;
-        finding_explain(finding, "%s entered %s before %s %s, which no difference between the clocks explains.",
-                        holder_name(check, second), duration_text(a.stop - b.start).text, holder_name(check, first),
-                        first->end == NONE ? "last acted as the holder" : "left");
+        finding_explain(finding, "%s entered %s before %s %s%s.", holder_name(check, second),
+                        duration_text(a.stop - b.start).text, holder_name(check, first),
+                        first->end == NONE ? "was last shown to hold it" : "left",
+                        check->timing->skew ? ", which no difference between the clocks explains" : "");
         explain_lease(sweep, finding, first, second);
     } else if (check->timing->lines_true && timing_lines_compare(check->timing, first->held_until, second->enter)) {
         weigh_by_lines(sweep, first, second);
@@ -236,9 +271,19 @@ G_GNUC_NO_INLINE static void weigh_unended(Sweep *sweep, const Section *first, c
     if (first->exit != NONE && (trace->kind[first->exit] != EVENT_STOP ||
                                 timing_before(check->timing, second->enter, first->exit) != CERTAINTY_SURELY))
         return;
+    bool endless =
+        !trace->kind_count[EVENT_EXIT] && !trace->kind_count[EVENT_LOSE] && !(first->flags & SECTION_INFERRED);
+    if (sweep->endless) {
+        sweep->endless_entries++;
+        return;
+    }
     Finding *finding = blame(sweep, ME_NO_END, SEVERITY_WARNING, first, second);
     if (!finding)
         return;
+    if (endless) {
+        sweep->endless = finding;
+        sweep->endless_entries = 1;
+    }
     const char *holder = holder_name(check, first);
     finding_say(finding, "%s entered %s, and %s is not shown to have left", holder_name(check, second),
                 lock_phrase(trace, first->enter).text, holder);
@@ -248,6 +293,20 @@ G_GNUC_NO_INLINE static void weigh_unended(Sweep *sweep, const Section *first, c
                     "%s may have crashed, its exit line may be lost, or both may have held the lock. An exit, crash or "
                     "restart line from %s would settle it one way%s, and any later use of the lock the other.",
                     holder, holder, leased ? "" : ", as would a --lease that had run out");
+}
+
+static void close_endless(const Sweep *sweep)
+{
+    if (sweep->endless_entries > 1)
+        finding_say(sweep->endless, "no line shows an exit, so each of %u entries may have met the holder before it",
+                    sweep->endless_entries);
+    finding_explain(sweep->endless, "The log has no exit at all: exits are not logged, or the format misses them.");
+}
+
+/* A section that could be a mere instant is swept at its latest, and may yet have been over before an earlier one. */
+static bool may_precede(const Sweep *sweep, Interval interval, const Section *section)
+{
+    return interval.start > interval.stop && interval.stop <= interval_of(sweep, section).start;
 }
 
 static inline void take_section(Sweep *sweep, LockState *lock, uint32_t index, Interval interval)
@@ -268,8 +327,8 @@ static inline void take_section(Sweep *sweep, LockState *lock, uint32_t index, I
         if (gap >= 0 && !sweep->by_line)
             check->smallest_gap = MIN(check->smallest_gap, gap);
     }
-    if (G_UNLIKELY(lock->unended != NONE)) {
-        const Section *unended = &check->sections[lock->unended];
+    const Section *unended = lock->unended == NONE ? NULL : &check->sections[lock->unended];
+    if (G_UNLIKELY(unended) && !may_precede(sweep, interval, unended)) {
         if (sections_conflict(sweep->trace, unended, section))
             weigh_unended(sweep, unended, section);
         if (!(unended->flags & section->flags & SECTION_SHARED))
@@ -335,9 +394,13 @@ static void sweep_axis(Exclusion *check, bool by_line)
         const Section *section = &check->sections[indexes[i]];
         take_section(&sweep, &locks[trace_lock(trace, section->enter)], indexes[i], interval_of(&sweep, section));
     }
-    for (uint32_t id = 0; id < trace->locks.count; id++)
+    for (uint32_t id = 0; id < trace->locks.count; id++) {
+        close_finding(&sweep, &locks[id]);
         if (locks[id].on_axis && (!locks[id].off_axis || locks[id].blamed_for > SEVERITY_NOTE))
             check->evidence[id] = by_line ? EVIDENCE_LINE : EVIDENCE_CLOCK;
+    }
+    if (sweep.endless)
+        close_endless(&sweep);
 }
 
 void weigh_clock(Exclusion *check)

@@ -1,6 +1,9 @@
 name: oslo-lockutils
 description: OpenStack's lockutils at DEBUG, with each lock private to its process
-detect: 'ock \\?"[^"]+" (?:acquired by|(?:\\?")?released(?:\\?")? by) \\?"|lockutils.*(?:Acquir(?:ing|ed)|Releasing) (?:lock|semaphore) \\?"'
+detect: >-
+  (?x) Lock\ \\?"[^"]+"\ (?:acquired|\\?"released\\?"|released)\ by\ \\?"
+     | Acquir(?:ing|ed)\ lock\ \\?".*lockutils
+     | lockutils.*Acquir(?:ing|ed)\ (?:lock|semaphore)\ \\?"
 cannot_show: >-
   oslo's lines do not show which locks are external, so each is taken to be private to its process; --format
   oslo-lockutils-external compares processes. They name no thread, and a release is logged after it took effect.

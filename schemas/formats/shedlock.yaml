@@ -16,7 +16,7 @@ rules:
     event: renew
     lease: '0{h}h 0{m}m 0{s}s'
   # A node that is refused skips the task, and does not wait.
-  - {match: "Not executing '"}
+  - {match: "Not executing '(?<lock>.+?)'\\. It's locked", event: abort}
   - {match: "Already locked '"}
   - {match: 'Unlocking lock '}
 assume: {ending: cut}
@@ -30,4 +30,5 @@ samples:
     events:
       - {event: enter, process: web-1, lock: mail run, time: '2027-03-04T08:00:00.010Z', until: '2027-03-04T08:01:30Z'}
       - {event: renew, lock: mail run, lease: 90s}
+      - {event: abort, lock: report}
       - {event: exit, lock: mail run, time: '2027-03-04T08:01:40Z'}

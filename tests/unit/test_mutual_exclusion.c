@@ -132,6 +132,35 @@ static void a_long_overlap_fails_by_the_clock_once_for_each_holder(G_GNUC_UNUSED
     assert_finding(run, "ME002", LINES(1, 2, 4, 6));
 }
 
+static void a_long_hold_cites_two_entries_and_counts_the_rest(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("--skew 0", "@1 A enter lock=x", "@3 B enter", "@5 B exit", "@7 C enter", "@9 C exit",
+                               "@11 B enter", "@13 B exit", "@15 C enter", "@17 C exit", "@19 A exit");
+    const Finding *finding = finding_of(run, "ME002");
+    assert_string_equal(finding->message, "A and B held lock x together");
+    assert_string_equal(finding->detail, "B entered 16 s before A left.\n2 more entries came during this hold of A's.");
+    assert_finding(run, "ME002", LINES(1, 2, 3, 4, 10));
+    assert_int_equal(finding->event_count, 5);
+}
+
+static void a_log_with_no_exits_gives_one_finding(G_GNUC_UNUSED void **state)
+{
+#define ENTRIES "@1 A enter lock=x", "@3 B enter lock=x", "@5 A enter lock=y", "@7 C enter lock=y"
+    Checked none = check_script(ENTRIES);
+    assert_int_equal(result_of(none, CHECK)->count, 1);
+    assert_non_null(strstr(finding_of(none, "ME006")->message, "no line shows an exit, so each of 2 entries"));
+    Checked one = check_script(ENTRIES, "@9 C exit lock=y");
+    assert_int_equal(result_of(one, CHECK)->count, 2);
+}
+
+static void an_instant_that_may_precede_an_unended_section_passes(G_GNUC_UNUSED void **state)
+{
+    Checked before = check_script("@1 A enter maybe=true", "@5 B enter", "@9 A exit earliest=3");
+    assert_verdict(before, CHECK, "pass");
+    Checked after = check_script("@1 A enter maybe=true", "@5 B enter", "@9 A exit earliest=7");
+    assert_verdict(after, CHECK, "inconclusive");
+}
+
 static void shared_sections_and_other_locks_may_overlap(G_GNUC_UNUSED void **state)
 {
     Checked run = check_script("@1 A enter lock=x mode=shared", "@2 B enter lock=x mode=shared", "@2 C enter lock=y",
@@ -274,6 +303,9 @@ int main(void)
         cmocka_unit_test(messages_about_another_lock_order_sections_too),
         cmocka_unit_test(a_writer_must_follow_every_reader),
         cmocka_unit_test(a_long_overlap_fails_by_the_clock_once_for_each_holder),
+        cmocka_unit_test(a_long_hold_cites_two_entries_and_counts_the_rest),
+        cmocka_unit_test(a_log_with_no_exits_gives_one_finding),
+        cmocka_unit_test(an_instant_that_may_precede_an_unended_section_passes),
         cmocka_unit_test(shared_sections_and_other_locks_may_overlap),
         cmocka_unit_test(a_short_overlap_depends_on_the_skew),
         cmocka_unit_test(skew_that_the_messages_show_is_allowed_for),

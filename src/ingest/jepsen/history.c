@@ -265,7 +265,7 @@ static void end_history(History *history)
         if (g_array_index(history->clients, Client, id).busy)
             abandon(history, &g_array_index(history->clients, Client, id));
     for (uint32_t seat = 0; seat < history->seats->len; seat++)
-        if (mutex_of(history, seat)->latest != seat && !seat_at(history, seat)->seen_beside)
+        if (!seat_at(history, seat)->seen_beside)
             show_still_held(history, seat);
 }
 
