@@ -1,7 +1,7 @@
 name: filelock
 description: older releases of Python's filelock, at INFO
 extends: filelock
-detect: 'Lock \d+ (?:acquired|released) on '
+detect: 'Lock \d{7,} (?:acquired|released) on '
 cannot_show: >-
   filelock's lines name no host, so each path is taken to be one file. A killed holder leaves no line. Below DEBUG no
   wait is logged, and a release only after it took effect.

@@ -7,10 +7,10 @@ cannot_show: >-
 # The application chooses the layout, so the time, pid and thread are each looked for before the message. A number
 # after a colon is a line of source. Without a pid, the lock object's id is all that tells holders apart.
 prefix: >-
-  (?x) ^(?=.*?(?:Lock|lock)\ \d)
-  (?=(?:.*?(?<![\d:])(?<time>(?:\d{4}[-/]\d\d[-/]\d\d[\ T]|\d\d/\d\d/\d{4}\ )?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[-+]\d\d:?\d\d)?).*ock\ \d)?)
-  (?=(?:.*?\b(?<thread>MainThread|Thread-\d+|ThreadPoolExecutor-\d+_\d+).*ock\ \d)?)
-  (?= .*?(?: \b(?i:pid|process)"?[-=:\ ]\ ?(?<pid>\d+) | (?<![^\s\[(|])(?<!line\ )(?<!:\ )(?<pid>\d{1,7})(?=[\s\])|]|:\D) ).*ock\ \d
+  (?x) ^(?=.{0,400}?ock\ \d)
+  (?=(?:.{0,300}?(?<![\d:])(?<time>(?:\d{4}[-/]\d\d[-/]\d\d[\ T]|\d\d/\d\d/\d{4}\ )?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[-+]\d\d:?\d\d)?).{0,400}?ock\ \d)?)
+  (?=(?:.{0,300}?\b(?<thread>MainThread|Thread-\d+|ThreadPoolExecutor-\d+_\d+).{0,400}?ock\ \d)?)
+  (?= .{0,300}?(?: \b(?i:pid|process)"?[-=:\ ]\ ?(?<pid>\d+) | (?<![^\s\[(|])(?<!line\ )(?<!:\ )(?<pid>\d{1,7})(?=[\s\])|]|:\D) ).{0,400}?ock\ \d
     | .*?ock\ (?<object>\d+) )
 defaults: {process: '{host} {file}:{pid}{object} {thread}', lock: '{path} {host}'}
 rules:

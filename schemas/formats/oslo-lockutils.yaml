@@ -10,7 +10,7 @@ cannot_show: >-
 # oslo.log's default layout, its JSON formatter, and DevStack's, whose time is the journal's.
 prefix: >-
   (?x) ^(?: (?=\{) (?=.*"created":\ ?(?<time>[\d.]+)) (?=.*"process":\ ?(?<pid>\d+)) .*?"message":\ ?"
-          | (?:.*?(?<time>\d{4}-\d\d-\d\d[\ T]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[-+]\d\d:?\d\d)?)(?=.*lockutils)\ )?
+          | (?:.{0,200}?(?<time>\d{4}-\d\d-\d\d[\ T]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[-+]\d\d:?\d\d)?)(?=.{0,200}?lockutils)\ )?
             (?: (?<pid>\d+)\ [A-Z] | (?=.*\{\{\(pid=(?<pid>\d+)\)) )? )
 # A request's id can change while a lock is held, and the function's name cannot.
 defaults: {process: '{host} {file}:{pid} {by}', lock: '{name} of {file}:{pid} {host}'}

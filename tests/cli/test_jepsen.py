@@ -74,6 +74,7 @@ SPELLINGS = {
     "no times": edn([{key: value for key, value in operation.items() if key != "time"} for operation in BROKEN]),
     "times out of order": edn([{**operation, "time": 9000 - operation["time"]} for operation in BROKEN]),
     "json": json.dumps(BROKEN),
+    "json after a comment": "// a test\n" + json.dumps(BROKEN, separators=(",", ":")),
     "indented json": json.dumps(BROKEN, indent=2),
     "json lines": "".join(json.dumps(operation) + "\n" for operation in BROKEN),
 }

@@ -70,7 +70,7 @@ RUNS = {
         "inconclusive"),
     "kubernetes: a leader steps down, and a standby waits on": (
         klog, [[(0, "asks"), (1, "takes"), (50, "loses")], [(0, "asks"), (55, "takes")], [(0, "asks")]],
-        ["--max-wait", "5s"], "pass"),
+        [], "pass"),
     "kubernetes: a leader is killed": (klog, [[(1, "takes")], [(55, "takes")]], [], "inconclusive"),
     "kubernetes: a leader restarts": (klog, [[(1, "takes"), (50, "asks")], [(55, "takes")]], [], "pass"),
     "kubernetes: two leaders": (klog, [[(1, "takes"), (60, "keeps")], [(55, "takes"), (57, "keeps")]], [], "fail"),
@@ -121,7 +121,8 @@ LOCK_LINES = {"oslo-lockutils": oslo(1, 1, "takes"), "filelock": filelock(1, 1, 
 @pytest.mark.parametrize("name", LOCK_LINES)
 def test_one_lock_line_among_many_is_found(locktrace, name):
     other = "2027-03-04 08:00:00.000 7 INFO web.server GET /healthz 200\n"
-    log = locktrace.write("a.log", other * 2000 + LOCK_LINES[name] + "\n" + other)
+    dump = "lock 1 " + "2027-03-04 08:00:00.000 17 " * 2400 + "\n"
+    log = locktrace.write("a.log", other * 2000 + LOCK_LINES[name] + "\n" + dump)
     assert read(locktrace, "event, line", log) == [["enter", 2001]]
     assert f"as {name}" in locktrace("check", log).stdout
 

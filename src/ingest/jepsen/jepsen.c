@@ -1,10 +1,14 @@
-/* Reads a history's operations from EDN or JSON. */
+/* Reads a history's operations from EDN, or from JSON, whose objects are maps with a colon after each key. */
 #include "ingest/jepsen/jepsen.h"
 
 #include "ingest/jepsen/edn.h"
 #include "ingest/jepsen/history.h"
+#include "ingest/servers/scan.h"
 #include "ingest/sink.h"
-#include "input/text.h"
+
+enum {
+    QUOTED_BYTES = 40
+};
 
 /* An operation's keys, as they are written. */
 typedef struct Record {
@@ -16,14 +20,13 @@ typedef struct State {
     History *history;
     EdnMaps maps;
     Line first_line; /* of the open map; its text is gone */
-    Pairs pairs;
 } State;
 
 /* A keyword's name, or what a string holds. */
 static Text name_of(Text form)
 {
     if (form.length >= 2 && *form.data == '"')
-        return (Text){form.data + 1, form.length - 2};
+        return text_trim((Text){form.data + 1, form.length - 2});
     return text_after(form, text_starts_with(form, ":"));
 }
 
@@ -39,23 +42,17 @@ static inline void record_set(Record *record, Text key, Text value)
         *member = name_of(value);
 }
 
-static Record record_of_edn(Text map)
+static Record record_of(Text map)
 {
     Record record = {0};
-    for (Text key; (key = edn_take_form(&map)).length;)
-        record_set(&record, name_of(key), edn_take_form(&map));
+    for (Text key; (key = edn_take_form(&map)).length;) {
+        Text value = edn_take_form(&map);
+        record_set(&record, name_of(key), text_is(value, ":") ? edn_take_form(&map) : value);
+    }
     return record;
 }
 
-static Record record_of_json(const Pairs *pairs)
-{
-    Record record = {0};
-    for (unsigned i = 0; i < pairs->count; i++)
-        record_set(&record, pairs->items[i].key, pairs->items[i].value);
-    return record;
-}
-
-/* A test of independent locks gives each operation the value [key value]. A JSON array reads as EDN too. */
+/* A test of independent locks gives each operation the value [key value]. */
 static Text lock_of(Text value)
 {
     if (!text_starts_with(value, "["))
@@ -70,19 +67,19 @@ static bool read_type(Text name, OperationType *type)
     static const char *const names[] = {
         [OPERATION_INVOKE] = "invoke", [OPERATION_OK] = "ok", [OPERATION_FAIL] = "fail", [OPERATION_INFO] = "info"};
     for (*type = 0; *type < G_N_ELEMENTS(names); ++*type)
-        if (text_is(name, names[*type]))
+        if (text_is_word(name, names[*type]))
             return true;
     return false;
 }
 
 static bool releases(const Record *record)
 {
-    return text_is(record->function, "release") || text_is(record->function, "unlock");
+    return text_is_word(record->function, "release") || text_is_word(record->function, "unlock");
 }
 
 static bool is_about_a_lock(const Record *record)
 {
-    return releases(record) || text_is(record->function, "acquire") || text_is(record->function, "lock");
+    return releases(record) || text_is_word(record->function, "acquire") || text_is_word(record->function, "lock");
 }
 
 static void reject(State *state, const Line *line, Sink *sink, const char *cause)
@@ -101,10 +98,17 @@ static void read_record(State *state, const Record *record, const Line *line, Si
         reject(state, line, sink, "an operation needs :process, :f, and a :type of :invoke, :ok, :fail or :info");
         return;
     }
-    if (!text_to_integer(record->time, &operation.time) || operation.time < 0 || operation.time > TIME_LIMIT / 2)
+    Text time = record->time;
+    if (!text_to_integer(text_take_until(&time, "."), &operation.time) || operation.time < 0 ||
+        operation.time > TIME_LIMIT / 2)
         operation.time = NO_VALUE;
-    if (is_about_a_lock(record) && !text_is(record->process, "nemesis"))
+    if (text_is(record->process, "nemesis"))
+        return;
+    if (is_about_a_lock(record))
         history_add(state->history, &operation);
+    else
+        sink_bad_line(sink, line, "'%.*s' is no operation of a mutex",
+                      TEXT_ARGS(text_cut(record->function, QUOTED_BYTES)));
 }
 
 /* A map within an operation is indented further than this. */
@@ -121,8 +125,9 @@ static void drop_open_map(State *state, Sink *sink)
     state->maps.depth = 0;
 }
 
-static void read_edn(State *state, const Line *line, Sink *sink)
+static void read_line(void *data, const Line *line, Sink *sink)
 {
+    State *state = data;
     if (starts_operation(line->text))
         drop_open_map(state, sink);
     Line here = {text_of(""), .number = line->number, .offset = line->offset};
@@ -135,21 +140,8 @@ static void read_edn(State *state, const Line *line, Sink *sink)
         }
     }
     for (; edn_take_map(&state->maps, &rest, &map); state->first_line = here) {
-        Record record = record_of_edn(map);
+        Record record = record_of(map);
         read_record(state, &record, &state->first_line, sink);
-    }
-}
-
-static void read_line(void *data, const Line *line, Sink *sink)
-{
-    State *state = data;
-    if (state->maps.depth || !text_starts_with(text_trim(line->text), "{\"")) {
-        read_edn(state, line, sink);
-    } else if (pairs_from_json(&state->pairs, line->text)) {
-        Record record = record_of_json(&state->pairs);
-        read_record(state, &record, line, sink);
-    } else {
-        reject(state, line, sink, "it is not valid JSON");
     }
 }
 
@@ -183,7 +175,6 @@ static void close_file(void *data)
     State *state = data;
     history_free(state->history);
     edn_maps_clear(&state->maps);
-    pairs_clear(&state->pairs);
     g_free(state);
 }
 
