@@ -22,7 +22,8 @@ def operations(script):
 
 
 def edn_map(operation, separator=", "):
-    return "{" + separator.join(f":{key} {':' * isinstance(value, str)}{value}" for key, value in operation.items()) + "}"
+    pairs = (f":{key} {':' * isinstance(value, str)}{value}" for key, value in operation.items())
+    return "{" + separator.join(pairs) + "}"
 
 
 def edn(history):

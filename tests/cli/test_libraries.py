@@ -16,8 +16,8 @@ def oslo(seconds, pid, verb, function="sync", context="-"):
 
 
 def filelock(seconds, pid, verb, path="a.lock"):
-    text = {"asks": "Attempting to acquire lock 900 on", "takes": "Lock 900 acquired on",
-            "drops": "Attempting to release lock 900 on", "dropped": "Lock 900 released on"}[verb]
+    text = {"asks": "Attempting to acquire lock 14049282 on", "takes": "Lock 14049282 acquired on",
+            "drops": "Attempting to release lock 14049282 on", "dropped": "Lock 14049282 released on"}[verb]
     return f"2027-03-04 {stamp(seconds)} {pid} DEBUG filelock: {text} {path}"
 
 
@@ -62,7 +62,8 @@ RUNS = {
     "oslo: a thread waits for its sibling when the log ends": (
         oslo, [[(0, 1, "asks"), (0, 1, "takes"), (1, 1, "asks")]], [], "pass"),
     "filelock: 'released' comes after the next entry": (
-        filelock, [[(0, 1, "takes"), (1, 1, "drops"), (1, 2, "takes"), (2, 1, "dropped"), (3, 2, "drops")]], [], "pass"),
+        filelock, [[(0, 1, "takes"), (1, 1, "drops"), (1, 2, "takes"), (2, 1, "dropped"), (3, 2, "drops")]], [],
+        "pass"),
     "filelock: two holders": (
         filelock, [[(0, 1, "takes"), (1, 2, "takes"), (1.01, 1, "drops"), (3, 2, "drops")]], [], "fail"),
     "filelock: crossed waits may be different threads'": (
@@ -96,8 +97,8 @@ RUNS = {
 
 
 def check(locktrace, write_line, files, options, start=0):
-    names = [locktrace.write(f"node{index}.log", "".join(write_line(*line) + "\n" for line in lines if line[0] >= start))
-             for index, lines in enumerate(files)]
+    texts = ["".join(write_line(*line) + "\n" for line in lines if line[0] >= start) for lines in files]
+    names = [locktrace.write(f"node{index}.log", text) for index, text in enumerate(texts)]
     return locktrace.json("check", *options, *names)["verdict"]
 
 
@@ -122,8 +123,8 @@ LOCK_LINES = {"oslo-lockutils": oslo(1, 1, "takes"), "filelock": filelock(1, 1, 
 def test_one_lock_line_among_many_is_found(locktrace, name):
     other = "2027-03-04 08:00:00.000 7 INFO web.server GET /healthz 200\n"
     dump = "lock 1 " + "2027-03-04 08:00:00.000 17 " * 2400 + "\n"
-    log = locktrace.write("a.log", other * 2000 + LOCK_LINES[name] + "\n" + dump)
-    assert read(locktrace, "event, line", log) == [["enter", 2001]]
+    log = locktrace.write("a.log", other * 50000 + LOCK_LINES[name] + "\n" + dump)
+    assert read(locktrace, "event, line", log) == [["enter", 50001]]
     assert f"as {name}" in locktrace("check", log).stdout
 
 
