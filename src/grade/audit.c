@@ -1,0 +1,86 @@
+#include "grade/audit.h"
+
+#include <inttypes.h>
+
+static bool same_line(const Trace *trace, uint32_t a, uint32_t b)
+{
+    return a != NONE && b != NONE && trace->line[a] == trace->line[b] &&
+           trace_location(trace, a).source == trace_location(trace, b).source;
+}
+
+static bool same_moment(const Trace *trace, uint32_t a, uint32_t b)
+{
+    return same_line(trace, a, b) && trace_time(trace, a) == trace_time(trace, b);
+}
+
+/* What is odd about the section's lines, or NULL. */
+static const char *oddity_of_section(const Trace *trace, const Section *section, const Section *previous)
+{
+    if (previous && same_line(trace, previous->enter, section->enter))
+        return "makes several entries of one line";
+    if (same_moment(trace, section->enter, section->exit))
+        return "makes an entry and its exit of one line, so no section can overlap another";
+    if (same_moment(trace, section->request, section->enter))
+        return "makes a request and its entry of one line, so no request can go unserved";
+    if (trace_earliest(trace, section->enter) != NO_VALUE ||
+        (section->exit != NONE && trace_earliest(trace, section->exit) != NO_VALUE))
+        return "blurs when a section began or ended";
+    return section->flags & SECTION_SHARED ? "makes a section shared" : NULL;
+}
+
+static bool object(Grade *grade, const Run *run, uint32_t event, const char *oddity)
+{
+    if (oddity)
+        grade_add_reason(grade, "its own format %s (%s:%u)", oddity, log_file_of(run->log, run->trace, event),
+                         run->trace->line[event]);
+    return oddity;
+}
+
+static bool audit_run(Grade *grade, const Run *run)
+{
+    const Trace *trace = run->trace;
+    const Sections *sections = &run->order->sections;
+    for (uint32_t i = 0; i < sections->count; i++) {
+        const Section *section = &sections->items[i];
+        if (object(grade, run, section->enter, oddity_of_section(trace, section, i ? section - 1 : NULL)))
+            return true;
+    }
+    for (uint32_t event = 0; event < trace->count; event++)
+        if (trace->kind[event] == EVENT_RECEIVE && same_line(trace, event, order_partner(run->order, event)))
+            return object(grade, run, event, "makes both sides of a message of one line");
+    return false;
+}
+
+void audit_events(Grade *grade, const Analysis *analysis)
+{
+    for (unsigned i = 0; i < analysis->run_count; i++)
+        if (audit_run(grade, &analysis->runs[i].run))
+            return;
+}
+
+static uint64_t count_entries(const Analysis *analysis)
+{
+    uint64_t entries = 0;
+    for (unsigned i = 0; i < analysis->run_count; i++)
+        entries += analysis->runs[i].run.order->sections.entries;
+    return entries;
+}
+
+bool audit_against(Grade *grade, const Analysis *analysis, Grade *plain_grade, const Analysis *plain,
+                   const Rubric *rubric)
+{
+    for (unsigned i = 0; i < grade->mark_count; i++) {
+        if (grade->marks[i].verdict != VERDICT_PASS || plain_grade->marks[i].verdict != VERDICT_FAIL)
+            continue;
+        /* A draft is a guess, and takes no points away. */
+        bool stands = !plain->log->drafted;
+        grade_add_reason(stands ? plain_grade : grade, "%s passes only under its own format%s; without it, %s",
+                         rubric->criteria[i].check, stands ? ", which was set aside" : "", plain_grade->marks[i].note);
+        return stands;
+    }
+    uint64_t shown = count_entries(analysis), found = count_entries(plain);
+    if (shown < found)
+        grade_add_reason(grade, "its own format reads %" PRIu64 " entries, and without it the logs show %" PRIu64,
+                         shown, found);
+    return false;
+}

@@ -1,0 +1,133 @@
+#include "grade/feedback.h"
+
+#include "grade/score.h"
+#include "report/evidence.h"
+#include "report/text.h"
+#include "store/rules.h"
+
+#define OPENING "locktrace feedback for "
+
+enum {
+    RUNS_SHOWN = 3,
+    INDENT = 3,
+};
+
+bool feedback_head_is_ours(Text head)
+{
+    return g_str_has_prefix(head.data, OPENING);
+}
+
+static void print_heading(Terminal *terminal, const char *heading)
+{
+    terminal_end_line(terminal);
+    terminal_print(terminal, STYLE_BOLD, "== %s", heading);
+    terminal_end_line(terminal);
+    terminal_end_line(terminal);
+}
+
+static void print_paragraph(Terminal *terminal, const char *label, const char *text)
+{
+    terminal_pad_to(terminal, INDENT);
+    terminal_print(terminal, STYLE_PLAIN, "%s", label);
+    terminal_wrap(terminal, STYLE_PLAIN, INDENT, text);
+}
+
+static void print_fix(Terminal *terminal, const Code *code)
+{
+    print_paragraph(terminal, "Usual causes: ", code->causes);
+    print_paragraph(terminal, "Fix: ", code->fix);
+}
+
+static void print_marks(Terminal *terminal, const Grade *grade, const Rubric *rubric)
+{
+    int name_width = 0;
+    for (unsigned i = 0; i < grade->mark_count; i++)
+        name_width = MAX(name_width, (int)strlen(rubric->criteria[i].check));
+    for (unsigned i = 0; i < grade->mark_count; i++) {
+        const Mark *mark = &grade->marks[i];
+        text_print_verdict(terminal, mark->verdict);
+        terminal_print(terminal, STYLE_PLAIN, "  %-*s  %5s of %-3s  ", name_width, rubric->criteria[i].check,
+                       points_text(mark->score).text, points_text(rubric->criteria[i].points).text);
+        terminal_wrap(terminal, STYLE_PLAIN, terminal->column, mark->note);
+    }
+}
+
+static void print_reasons(Terminal *terminal, const Grade *grade)
+{
+    if (grade_needs_review(grade))
+        print_heading(terminal, "Why a teacher should look at this score");
+    for (unsigned i = 0; i < grade->reasons->len; i++) {
+        terminal_print(terminal, STYLE_PLAIN, " - ");
+        terminal_wrap(terminal, STYLE_PLAIN, INDENT, grade->reasons->pdata[i]);
+    }
+}
+
+/* Of several runs, the first few that went worst. */
+static void print_runs(Terminal *terminal, const Analysis *analysis)
+{
+    unsigned shown = 0, most = analysis->verdict == VERDICT_PASS ? 1 : RUNS_SHOWN;
+    for (unsigned i = 0; i < analysis->run_count && shown < most; i++) {
+        if (analysis->runs[i].verdict != analysis->verdict)
+            continue;
+        g_autofree char *heading = g_strdup_printf("What run %u of %u shows", i + 1, analysis->run_count);
+        print_heading(terminal, analysis->run_count > 1 ? heading : "What the logs show");
+        text_print_analysis(terminal, &(Analysis){analysis->log, &analysis->runs[i], 1, analysis->verdict}, false);
+        shown++;
+    }
+}
+
+static void print_fixes(Terminal *terminal, const Grade *grade)
+{
+    unsigned shown = 0;
+    for (unsigned i = 0; i < grade->codes->len; i++) {
+        const Code *code = code_find(grade->codes->pdata[i]);
+        if (!code)
+            continue;
+        if (shown++)
+            terminal_end_line(terminal);
+        else
+            print_heading(terminal, "How to fix it");
+        terminal_print(terminal, STYLE_BOLD, "%s  %s", code->id, code->title);
+        terminal_end_line(terminal);
+        print_fix(terminal, code);
+    }
+}
+
+static char *advice_on(const Analysis *analysis, const char *check)
+{
+    const RunAnalysis *run = worst_run(analysis, check);
+    const CheckResult *result = analysis_result(run, check);
+    if (result->verdict <= VERDICT_PASS || !result->findings->len)
+        return NULL;
+    const Finding *finding = result->findings->pdata[0];
+    Transcript transcript;
+    Terminal *terminal = transcript_start(&transcript);
+    evidence_print(terminal, run, finding, true);
+    if (finding->code != &rule_code) {
+        terminal_end_line(terminal);
+        print_fix(terminal, finding->code);
+    }
+    return transcript_end(&transcript);
+}
+
+void feedback_write(Grade *grade, const char *name, const Analysis *analysis, const Rubric *rubric)
+{
+    Transcript transcript;
+    Terminal *terminal = transcript_start(&transcript);
+    terminal_print(terminal, STYLE_BOLD, OPENING "%s: %s of %s points", name, points_text(grade->score).text,
+                   points_text(rubric->max_score).text);
+    terminal_end_line(terminal);
+    terminal_end_line(terminal);
+    print_marks(terminal, grade, rubric);
+    print_reasons(terminal, grade);
+    if (grade->readable) {
+        print_runs(terminal, analysis);
+        print_fixes(terminal, grade);
+        for (unsigned i = 0; i < grade->mark_count; i++)
+            grade->marks[i].advice = advice_on(analysis, rubric->criteria[i].check);
+    } else if (analysis) {
+        terminal_end_line(terminal);
+        text_print_reading(terminal, analysis->log);
+    }
+    grade->feedback = transcript_end(&transcript);
+}

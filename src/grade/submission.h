@@ -1,0 +1,21 @@
+/* One student's work, from its path to its grade. */
+#pragma once
+
+#include "grade/grade.h"
+
+/* The parts of a grade that are made only for those who ask. */
+typedef enum Extras {
+    EXTRA_FEEDBACK = 1,
+    EXTRA_CHECKS = 2,
+    EXTRA_PAGE = 4,
+} Extras;
+
+typedef struct Submission {
+    const char *path;
+    char *name;
+    Grade *grade;
+    GPtrArray *same_as; /* others' names, borrowed */
+} Submission;
+
+/* What cannot be read is a grade too. This may take any time and memory: call it in a worker. */
+Grade *submission_grade(const Submission *submission, const Rubric *rubric, Extras extras);
