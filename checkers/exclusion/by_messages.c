@@ -31,10 +31,25 @@ static bool replies_at_exits(const Order *order)
     for (uint32_t at = 0; at < trace->count; at++) {
         uint32_t event = order_event(order, at), partner = order->partner[event];
         bool *left = &leaving[trace->process[event]], reply = trace_message(trace, event) == MESSAGE_REPLY;
-        *left = order->marks[event] & MARK_CLOSES || trace->kind[event] == EVENT_EXIT ||
-                (*left && trace->kind[event] == EVENT_SEND);
+        *left = (order->marks[event] & MARK_CLOSES && trace->kind_count[EVENT_EXIT]) ||
+                trace->kind[event] == EVENT_EXIT || (*left && trace->kind[event] == EVENT_SEND);
         if (reply && (trace->kind[event] == EVENT_SEND ? *left : partner != NONE && trace->kind[partner] == EVENT_EXIT))
             return true;
+    }
+    return false;
+}
+
+/* A coordinator that is also a client replies at its exits too, but is the only one to reply. */
+static bool several_reply(const Order *order)
+{
+    uint32_t replier = NONE;
+    for (guint i = 0; i < order->channels->len; i++) {
+        const Channel *channel = &g_array_index(order->channels, Channel, i);
+        if (channel->topic != MESSAGE_REPLY || channel->sender == NONE)
+            continue;
+        if (replier != NONE && replier != channel->sender)
+            return true;
+        replier = channel->sender;
     }
     return false;
 }
@@ -63,7 +78,7 @@ static unsigned permission_kinds(const Order *order)
     if (logs_any(order, MESSAGE_TOKEN))
         return BIT(MESSAGE_TOKEN) | (logs_any(order, MESSAGE_RELEASE) ? BIT(MESSAGE_RELEASE) : 0);
     bool votes = logs_any(order, MESSAGE_INQUIRE) || logs_any(order, MESSAGE_YIELD) || logs_any(order, MESSAGE_FAILED);
-    bool replies_alone = !votes && !logs_any(order, MESSAGE_RELEASE) && replies_at_exits(order);
+    bool replies_alone = !votes && !logs_any(order, MESSAGE_RELEASE) && several_reply(order) && replies_at_exits(order);
     return BIT(MESSAGE_REPLY) | (replies_alone ? 0 : BIT(MESSAGE_RELEASE));
 }
 

@@ -249,6 +249,22 @@ static void doubt_unnamed(Doubts *doubts, const LineIndex *index, uint32_t at)
         doubt_origin(doubts, receives.events[k], NONE);
 }
 
+/* Of the sends in a cycle, another may have been the late one, so one that was moved may have left where it stands. */
+static void doubt_moves(Doubts *doubts, unsigned kinds)
+{
+    const Order *order = doubts->order;
+    const Trace *trace = order->trace;
+    g_autofree uint32_t *reached = g_new0(uint32_t, trace->processes.count), *stands = g_new(uint32_t, trace->count);
+    for (uint32_t e = 0; e < trace->count; e++)
+        stands[e] = reached[trace->process[e]] = MAX(reached[trace->process[e]], order_position(order, e) + 1);
+    for (uint32_t e = 0; e < trace->count; e++) {
+        uint32_t send = trace->kind[e] == EVENT_RECEIVE ? order->partner[e] : NONE;
+        if (send != NONE && order->marks[send] & MARK_MOVED && kinds >> trace_message(trace, e) & 1)
+            add_bridge(doubts,
+                       (Bridge){trace->process[send], stands[send], trace->process[e], order_position(order, e)});
+    }
+}
+
 Doubts *doubts_new(const Order *order, const Timing *timing, Reach *reach, unsigned kinds)
 {
     Doubts *doubts = g_new(Doubts, 1);
@@ -271,6 +287,8 @@ Doubts *doubts_new(const Order *order, const Timing *timing, Reach *reach, unsig
         else if (channel->sender != channel->receiver)
             doubt_named(doubts, &index, at);
     }
+    if (order->moved)
+        doubt_moves(doubts, kinds);
     g_free(index.first);
     g_free(index.events);
     return doubts;

@@ -70,7 +70,8 @@ void infer_sections(Order *order)
 {
     const Trace *trace = order->trace;
     Inference inference = {order, order->sends[MESSAGE_TOKEN] || order->receives[MESSAGE_TOKEN],
-                           order->sends[MESSAGE_RELEASE] || trace->kind_count[EVENT_EXIT]};
+                           order->sends[MESSAGE_RELEASE] || trace->kind_count[EVENT_EXIT] ||
+                               algorithm_releases(order->options->algorithm)};
     g_autoptr(GArray) permissions = g_array_new(FALSE, TRUE, sizeof(Permission));
     PairMap seats;
     pair_map_init(&seats, trace->locks.count, trace->processes.count);

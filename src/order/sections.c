@@ -166,8 +166,13 @@ static inline void take_message(Finder *finder, uint32_t event)
         open_section(finder, seat, event, SECTION_INFERRED);
     } else if (finder->inferring && marks & MARK_CLOSES) {
         Seat *seat = seat_of(finder, event);
-        if (seat->inside != NONE || (seat->last == NONE && seat->request == NONE))
+        uint32_t inside = seat->inside;
+        if (inside != NONE || (seat->last == NONE && seat->request == NONE))
             close_section(finder, seat, event);
+        /* With no algorithm to say so, it is only a guess that the next reply or request gave the permission up. */
+        if (inside != NONE && !finder->order->options->algorithm &&
+            trace_message(finder->trace, event) <= MESSAGE_REPLY)
+            finder->sections->items[inside].held_until = finder->sections->items[inside].enter;
     }
     if (finder->sends_ask && finder->trace->kind[event] == EVENT_SEND &&
         trace_message(finder->trace, event) == MESSAGE_REQUEST && !(marks & (MARK_DOUBLE | MARK_MOVED))) {

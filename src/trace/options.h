@@ -78,3 +78,9 @@ bool options_set(Options *options, const char *name, const char *value, GError *
 bool options_has(const Options *options, const char *name);
 /* Takes from `defaults` each option that `options` lacks. */
 void options_fill(Options *options, const Options *defaults);
+
+/* Whether the algorithm gives a permission back with a `release`. */
+static inline bool algorithm_releases(Algorithm algorithm)
+{
+    return algorithm == ALGORITHM_LAMPORT || algorithm == ALGORITHM_COORDINATOR || algorithm == ALGORITHM_MAEKAWA;
+}

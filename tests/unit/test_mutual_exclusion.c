@@ -285,6 +285,13 @@ static void appended_runs_under_a_draft_do_not_fail(G_GNUC_UNUSED void **state)
     assert_verdict(written, CHECK, "fail");
 }
 
+static void a_coordinator_that_grants_at_its_own_exit_is_not_ricart_agrawala(G_GNUC_UNUSED void **state)
+{
+    Checked run =
+        check_script(GRANTS_ALONE, "@5.0 S enter", "@6.0 S exit", "@6.0 S send reply A", "@6.1 A receive reply S");
+    assert_decided(run, "pass", "clock");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -318,6 +325,7 @@ int main(void)
         cmocka_unit_test(one_lock_without_evidence_keeps_the_rest_from_passing),
         cmocka_unit_test(nothing_seen_is_no_pass),
         cmocka_unit_test(appended_runs_under_a_draft_do_not_fail),
+        cmocka_unit_test(a_coordinator_that_grants_at_its_own_exit_is_not_ricart_agrawala),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -107,10 +107,12 @@ static void an_inferred_section_waits_for_the_release_ahead_of_it(G_GNUC_UNUSED 
 
 static void an_inferred_section_ends_when_the_permission_is_passed_on(G_GNUC_UNUSED void **state)
 {
-    Checked replies =
-        check_script("A send request *", "A receive reply B", "A send reply B", "A receive reply C", "A send reply C");
+    Checked replies = check_script("--algorithm ricart-agrawala", "A send request *", "A receive reply B",
+                                   "A send reply B", "A receive reply C", "A send reply C");
     assert_int_equal(sections_of(replies)->entries, 1);
     assert_section(replies, 0, 4, 5, 5);
+    Checked guessed = check_script("A send request B", "A receive reply B", "A send reply B");
+    assert_section(guessed, 0, 2, 2, 3);
     Checked token = check_script("A send token B", "B receive token A", "B send token A");
     assert_int_equal(sections_of(token)->entries, 1);
     assert_section(token, 1, 2, 3, 3);
