@@ -189,27 +189,31 @@ static void find_lock(const Corpus *corpus, Couple *couple)
     }
 }
 
+static double merit_of(const Couple *couple)
+{
+    return 8 * couple->regularity + couple->prior;
+}
+
 Couple couple_of(const Corpus *corpus, const Shape *enter, const Shape *exit)
 {
     int entering[MOST_CHOICES], leaving[MOST_CHOICES];
     unsigned enter_count = process_choices(corpus, enter, entering),
              exit_count = process_choices(corpus, exit, leaving);
-    Couple best = {0};
+    Couple best = {.prior = UNFIT};
     Cue enter_cue = cue_new(corpus, enter, EVENT_ENTER, NOWHERE), exit_cue = cue_new(corpus, exit, EVENT_EXIT, NOWHERE);
     for (unsigned i = 0; i < enter_count; i++) {
         for (unsigned k = 0; k < exit_count; k++) {
             enter_cue.process = entering[i];
             exit_cue.process = leaving[k];
             double prior = (process_prior(corpus, enter, entering[i]) + process_prior(corpus, exit, leaving[k])) / 4.0;
-            if ((entering[i] == NOWHERE) != (leaving[k] == NOWHERE) || 10 + prior <= best.score)
+            if ((entering[i] == NOWHERE) != (leaving[k] == NOWHERE) || merit_of(&(Couple){.regularity = 1, .prior = prior}) <= merit_of(&best))
                 continue;
-            Couple couple = {{enter_cue, exit_cue}};
+            Couple couple = {{enter_cue, exit_cue}, .prior = prior};
             measure(corpus, &couple);
             if (!couple.closed)
                 continue;
             find_lock(corpus, &couple);
-            couple.score = 2 + 8 * couple.regularity + prior;
-            best = couple.score > best.score ? couple : best;
+            best = merit_of(&couple) > merit_of(&best) ? couple : best;
         }
     }
     return best;

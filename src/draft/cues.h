@@ -8,6 +8,7 @@ typedef struct Cue {
     const Shape *shape;
     EventKind event;
     int process, lock, time, peer; /* positions or NOWHERE; with no process, it is the row's owner */
+    MessageKind message;
     bool broadcast, shared;
 } Cue;
 
@@ -71,12 +72,13 @@ unsigned process_choices(const Corpus *corpus, const Shape *shape, int positions
 /* An entry and an exit, with how well they go together. */
 typedef struct Couple {
     Cue cues[2];
-    double regularity, score;
+    double regularity;
+    double prior; /* that the columns are the process */
     unsigned closed;
     bool unsure_lock; /* some column that was not taken for the lock may be it */
 } Couple;
 
-/* Chooses the columns with which the two shapes alternate best. The score is 0 if there are none. */
+/* Chooses the columns with which the two shapes alternate best. `closed` is 0 if there are none. */
 Couple couple_of(const Corpus *corpus, const Shape *enter, const Shape *exit);
 /* The column of `shape` that names the same locks as the cue's, or NOWHERE. */
 int lock_like(const Corpus *corpus, const Cue *cue, const Shape *shape, int process);

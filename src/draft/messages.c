@@ -55,17 +55,18 @@ typedef struct Traffic {
     int counts[MOST_PROCESSES][MOST_PROCESSES];
 } Traffic;
 
-static bool count_traffic(const Cast *cast, const Shape *shape, Traffic *traffic)
+static bool count_traffic(const Cast *cast, const Shape *shape, MessageKind kind, Traffic *traffic)
 {
     const Corpus *corpus = cast->reading->corpus;
     const Wording *wording = &shape->wording;
-    bool sends = wording->direction == MEANS_SEND;
+    bool sends = wording->direction != MEANS_RECEIVE;
     Cue *cue = &traffic->cue;
     if (!cast_cue(cast, shape, sends ? EVENT_SEND : EVENT_RECEIVE, cue))
         return false;
+    cue->message = kind;
     cue->broadcast = sends && (wording->all & MEANS_ALL || cue->peer == NOWHERE);
     cue->peer = cue->broadcast ? NOWHERE : cue->peer;
-    if (cue->peer == NOWHERE && (wording->message == MESSAGE_OTHER || (sends && wording->message == MESSAGE_TOKEN)))
+    if (cue->peer == NOWHERE && (kind == MESSAGE_OTHER || (sends && kind != MESSAGE_REQUEST && kind != MESSAGE_RELEASE)))
         return false;
     for (uint32_t i = 0; i < cast->count; i++)
         memset(traffic->counts[i], 0, cast->count * sizeof(int));
@@ -83,9 +84,13 @@ static bool count_traffic(const Cast *cast, const Shape *shape, Traffic *traffic
 /* Messages seen on both sides less those seen on one, for a subset of the shapes; 0 if it does not balance. */
 static int balance_of(const Cast *cast, const Traffic *traffic, unsigned count, unsigned subset)
 {
-    bool anonymous = false;
+    unsigned named[2] = {0}, unnamed[2] = {0}; /* sends, and receives */
     for (unsigned i = 0; i < count; i++)
-        anonymous |= subset >> i & 1 && traffic[i].cue.event == EVENT_RECEIVE && traffic[i].cue.peer == NOWHERE;
+        (traffic[i].cue.peer == NOWHERE ? unnamed : named)[traffic[i].cue.event == EVENT_RECEIVE] += subset >> i & 1;
+    /* A line with a peer beside one without most likely tells of the same message. */
+    if ((named[0] && unnamed[0]) || (named[1] && unnamed[1]))
+        return 0;
+    bool anonymous = unnamed[1];
     int both = 0, one = 0, worst = 0;
     for (uint32_t to = 0; to < cast->count; to++) {
         int sides[2] = {0};
@@ -112,8 +117,11 @@ static void add_kind(Reading *reading, const Cast *cast, MessageKind kind, Traff
     unsigned count = 0, best = 0;
     for (uint32_t id = 0; id < corpus->shapes->len && count < MOST_SHAPES; id++) {
         const Shape *shape = corpus_shape(corpus, id);
-        if (shape->wording.direction && shape->wording.message == kind)
-            count += count_traffic(cast, shape, &traffic[count]);
+        const Cue *known = cues_find(reading->cues, shape);
+        /* The line that asks for the lock may be all that there is of a broadcast. */
+        if (shape->wording.direction ? shape->wording.message == kind
+                                     : kind == MESSAGE_REQUEST && known && known->event == EVENT_REQUEST)
+            count += count_traffic(cast, shape, kind, &traffic[count]);
     }
     int most = 0;
     for (unsigned subset = 1; subset < 1U << count; subset++) {

@@ -3,7 +3,7 @@
 #include "base/printable.h"
 
 enum {
-    WORDS_FOR_READERS = 4, /* a pattern takes in this many, though fewer might do */
+    WORDS_FOR_READERS = 3, /* a pattern takes in this many, though fewer might do */
     TOKENS_TO_ANCHOR = 8,
 };
 
@@ -106,7 +106,7 @@ static char *token_pattern(const Corpus *corpus, const Template *template, int p
 int shared_prefix(const Corpus *corpus, const Template *const *templates, unsigned count)
 {
     int length = 0;
-    for (int position = 0; count; position++) {
+    for (int position = 0; count > 1; position++) {
         g_autofree char *first = NULL;
         for (unsigned i = 0; i < count; i++) {
             const Shape *shape = templates[i]->shape;
@@ -194,14 +194,22 @@ static Span essential_span(const Corpus *corpus, const Template *template, int f
     }
     if (span.from >= span.to || span.from - first <= TOKENS_TO_ANCHOR)
         span.from = first;
+    while (span.from > first && shape->tokens[span.from - 1].kind <= TOKEN_SPACE)
+        span.from--;
+    while (span.from < span.to && shape->tokens[span.from].kind != TOKEN_WORD && span.from > first &&
+           shape->tokens[span.from].kind < TOKEN_VALUE)
+        span.from++;
     int words = 0;
     for (int position = span.from; position < shape->text_length; position++) {
         TokenKind kind = shape->tokens[position].kind;
-        if (position >= span.to && (words >= WORDS_FOR_READERS || (words && kind != TOKEN_WORD && kind != TOKEN_SPACE)))
+        Meaning meaning = corpus_term(corpus, shape->tokens[position].term)->meaning;
+        if (position >= span.to && words && kind != TOKEN_SPACE &&
+            (kind != TOKEN_WORD || (words >= WORDS_FOR_READERS && !(meaning & MEANS_SECTION))))
             break;
-        words += kind == TOKEN_WORD;
-        if (kind == TOKEN_WORD)
+        if (kind == TOKEN_WORD && (!words || !(meaning & (MEANS_GRAMMAR | MEANS_TO | MEANS_FROM)))) {
+            words++;
             cover(&span, position, first, shape);
+        }
     }
     return span;
 }

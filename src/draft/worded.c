@@ -176,7 +176,7 @@ static double try_couple(Reading *reading, const Couple *couple, bool with_varia
     bool lifetimes = stays.items->len <= stays_processes(&stays) && MAX(enter, exit) < SURE + 1;
     if (regularity < (plain ? 0.5 : 0.85) || (!plain && lifetimes && (stays.closed < 2 || stays_overlaps(&stays))))
         return 0;
-    return couple->score + 8 * (regularity - couple->regularity) + enter + exit + g_bit_storage(stays.closed) +
+    return 8 * regularity + MIN(couple->prior, 1) + enter + exit + g_bit_storage(stays.closed) +
            (stays_are_timed(&stays) ? 0.5 : 0);
 }
 

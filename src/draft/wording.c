@@ -7,7 +7,7 @@ typedef struct Clause {
     Meaning meanings[MOST_TOKENS + MOST_KEYS + 1]; /* a zero follows the last */
     Meaning all;
     bool question;
-    bool addressed; /* it has a value that something goes to */
+    bool addressed; /* its line has a value that something goes to */
 } Clause;
 
 #define MEANS_A_MESSAGE \
@@ -112,7 +112,7 @@ static void end_clause(const Corpus *corpus, const Shape *shape, Clause *clause,
     wording->all |= clause->all;
     clause->count = 0;
     clause->all = 0;
-    clause->question = clause->addressed = false;
+    clause->question = false;
 }
 
 /* "Sending: RELEASE" is one clause. */
@@ -125,6 +125,11 @@ Wording wording_of(const Corpus *corpus, const Shape *shape)
 {
     Wording wording = {.verb = NOWHERE, .message_word = NOWHERE, .message = MESSAGE_OTHER};
     Clause clause = {0};
+    Meaning direction = 0;
+    for (int position = shape->length; position--;) {
+        clause.addressed |= shape->columns[position].direction & MEANS_TO;
+        direction = shape->columns[position].direction ? shape->columns[position].direction : direction;
+    }
     for (int position = 0; position < shape->length; position++) {
         const Token *token = &shape->tokens[position];
         char mark = token->kind == TOKEN_MARK ? *names_get(&corpus->names, token->term) : 0;
@@ -132,15 +137,13 @@ Wording wording_of(const Corpus *corpus, const Shape *shape)
             clause.positions[clause.count] = position;
             clause.all |= clause.meanings[clause.count++] = corpus_term(corpus, token->term)->meaning;
         }
-        clause.addressed |= shape->columns[position].direction & MEANS_TO;
         clause.question = mark == '?';
         if (mark && ends_clause(mark, position ? token[-1].kind : TOKEN_MARK))
             end_clause(corpus, shape, &clause, &wording);
     }
     end_clause(corpus, shape, &clause, &wording);
-    if (!wording.direction && wording.message != MESSAGE_OTHER && wording.all & (MEANS_TO | MEANS_FROM))
-        for (int position = 0; position < shape->length && !wording.direction; position++)
-            if (shape->columns[position].direction)
-                wording.direction = shape->columns[position].direction & MEANS_TO ? MEANS_SEND : MEANS_RECEIVE;
+    /* With no verb, "reply to 3" is sent and "reply from 3" received. */
+    if (!wording.direction && direction && wording.message != MESSAGE_OTHER && !(wording.all & MEANS_NOT))
+        wording.direction = direction & MEANS_TO ? MEANS_SEND : MEANS_RECEIVE;
     return wording;
 }

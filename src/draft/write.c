@@ -72,7 +72,7 @@ static void capture(Writer *writer, Entry *entry, int position, const char *fiel
 static void append_event(Writer *writer, Entry *entry, const Cue *cue, GString *out)
 {
     g_string_append_printf(out, "event: %s", event_kind_names[cue->event]);
-    MessageKind message = cue->shape->wording.message;
+    MessageKind message = cue->message;
     if (cue->event == EVENT_SEND || cue->event == EVENT_RECEIVE)
         g_string_append_printf(out, ", message: %s", message == MESSAGE_OTHER ? "other" : message_kind_names[message]);
     bool interval = entry->count > 1 && entry->cues[0]->time != entry->cues[1]->time;
