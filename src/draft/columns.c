@@ -189,11 +189,6 @@ static void find_lock(const Corpus *corpus, Couple *couple)
     }
 }
 
-static double merit_of(const Couple *couple)
-{
-    return 8 * couple->regularity + couple->prior;
-}
-
 Couple couple_of(const Corpus *corpus, const Shape *enter, const Shape *exit)
 {
     int entering[MOST_CHOICES], leaving[MOST_CHOICES];
@@ -206,14 +201,15 @@ Couple couple_of(const Corpus *corpus, const Shape *enter, const Shape *exit)
             enter_cue.process = entering[i];
             exit_cue.process = leaving[k];
             double prior = (process_prior(corpus, enter, entering[i]) + process_prior(corpus, exit, leaving[k])) / 4.0;
-            if ((entering[i] == NOWHERE) != (leaving[k] == NOWHERE) || merit_of(&(Couple){.regularity = 1, .prior = prior}) <= merit_of(&best))
+            if ((entering[i] == NOWHERE) != (leaving[k] == NOWHERE) ||
+                couple_merit(&(Couple){.regularity = 1, .prior = prior}) <= couple_merit(&best))
                 continue;
             Couple couple = {{enter_cue, exit_cue}, .prior = prior};
             measure(corpus, &couple);
             if (!couple.closed)
                 continue;
             find_lock(corpus, &couple);
-            best = merit_of(&couple) > merit_of(&best) ? couple : best;
+            best = couple_merit(&couple) > couple_merit(&best) ? couple : best;
         }
     }
     return best;

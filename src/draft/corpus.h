@@ -61,7 +61,7 @@ typedef struct Column {
     bool digits, names; /* all values are only digits; none has any */
     bool times;         /* all are spelled as times, or are counts since 1970 */
     bool decimals;
-    bool follows_owner; /* it changes when the owner does, and only then */
+    bool follows_owner; /* each owner has a value of its own, but perhaps for one that has them all */
 } Column;
 
 /* What a shape's words say. Scores run from 0 to 5, and from SURE up they would convince a reader. */

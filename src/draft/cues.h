@@ -78,6 +78,11 @@ typedef struct Couple {
     bool unsure_lock; /* some column that was not taken for the lock may be it */
 } Couple;
 
+static inline double couple_merit(const Couple *couple)
+{
+    return 8 * couple->regularity + couple->prior;
+}
+
 /* Chooses the columns with which the two shapes alternate best. `closed` is 0 if there are none. */
 Couple couple_of(const Corpus *corpus, const Shape *enter, const Shape *exit);
 /* The column of `shape` that names the same locks as the cue's, or NOWHERE. */

@@ -21,6 +21,11 @@ typedef struct Station {
     bool timed;
 } Station;
 
+static bool is_message(const Shape *shape)
+{
+    return shape->wording.direction && shape->wording.message != MESSAGE_OTHER;
+}
+
 static bool counts_agree(const Shape *a, const Shape *b)
 {
     return 2 * a->rows->len >= b->rows->len && 2 * b->rows->len >= a->rows->len;
@@ -29,9 +34,7 @@ static bool counts_agree(const Shape *a, const Shape *b)
 static bool find_station(const Corpus *corpus, const Shape *anchor, const Shape *shape, Station *station)
 {
     Couple after = couple_of(corpus, anchor, shape), before = couple_of(corpus, shape, anchor);
-    bool follows = after.closed != before.closed && after.regularity >= REGULAR && before.regularity >= REGULAR
-                       ? after.closed > before.closed
-                       : after.regularity > before.regularity;
+    bool follows = couple_merit(&after) > couple_merit(&before);
     const Couple *couple = follows ? &after : &before;
     if (couple->regularity < REGULAR)
         return false;
@@ -58,7 +61,8 @@ static unsigned cycle_of(const Corpus *corpus, const Shape *anchor, Station stat
     stations[count++] = (Station){anchor, .timed = true};
     for (uint32_t id = 0, tried = 0; id < corpus->shapes->len && tried < MOST_SHAPES; id++) {
         const Shape *shape = corpus_shape(corpus, id);
-        if (shape == anchor || !counts_agree(shape, anchor) || shape->wording.direction == MEANS_RECEIVE)
+        if (shape == anchor || !counts_agree(shape, anchor) ||
+            (is_message(shape) && shape->wording.direction == MEANS_RECEIVE))
             continue;
         tried++;
         count += find_station(corpus, anchor, shape, &stations[count]);
@@ -133,7 +137,7 @@ bool find_cycles(Reading *reading, bool with_words)
     for (uint32_t id = 0, tried = 0; id < corpus->shapes->len && tried < MOST_ANCHORS; id++) {
         const Shape *shape = corpus_shape(corpus, id);
         bool worded = MAX(shape->wording.enter, shape->wording.exit) >= SURE;
-        if (worded != with_words || (!worded && shape->wording.direction))
+        if (worded != with_words || (!worded && is_message(shape)))
             continue;
         tried++;
         if (try_anchor(reading, shape, worded))

@@ -76,7 +76,8 @@ static bool read_sample(Reading *reading, const Inputs *inputs, const Options *o
 static bool has_seen_enough(const Reading *reading)
 {
     g_auto(Stays) stays = reading_stays(reading);
-    return reading->corpus->whole || (stays.items->len >= FEW_SECTIONS && !reading->by_behaviour);
+    return reading->corpus->whole ||
+           (stays.items->len >= FEW_SECTIONS && stays_processes(&stays) > 1 && !reading->by_behaviour);
 }
 
 char *draft_text(const Inputs *inputs, const Options *options, bool *found, GPtrArray *remarks, GError **error)

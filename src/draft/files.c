@@ -67,8 +67,8 @@ bool ignore_repeated_files(Reading *reading)
     return sum.count;
 }
 
-/* A short line with a process's name that differs from one such line to the next. */
-static int heading_column(const Corpus *corpus, const Shape *shape)
+/* A heading is a short line that names one process after another. An entry may also head an exit that names nobody. */
+static int heading_column(const Corpus *corpus, const Shape *shape, bool is_entry)
 {
     int found = NOWHERE, words = 0;
     for (int position = 0; position < shape->length; position++) {
@@ -78,7 +78,7 @@ static int heading_column(const Corpus *corpus, const Shape *shape)
             !column->follows_owner && process_prior(corpus, shape, position) != UNFIT)
             found = position;
     }
-    return words <= HEADING_WORDS && !shape->wording.direction ? found : NOWHERE;
+    return is_entry || (words <= HEADING_WORDS && !shape->wording.direction) ? found : NOWHERE;
 }
 
 /* How many processes enter below these headings; 0 if an entry comes before any, or one cuts a section in two. */
@@ -88,7 +88,7 @@ static unsigned processes_under(const Corpus *corpus, const Cue *heading, const 
     const Shape *shape = heading->shape;
     for (unsigned i = 0, next = 0; i < stays->items->len; i++) {
         const Stay *stay = stay_at(stays, i);
-        while (next < shape->rows->len && shape_row(shape, next) < stay->enter)
+        while (next < shape->rows->len && shape_row(shape, next) <= stay->enter)
             next++;
         if (!next || corpus_row(corpus, shape_row(shape, next - 1))->file != corpus_row(corpus, stay->enter)->file ||
             (stay->exit != NONE && next < shape->rows->len && shape_row(shape, next) < stay->exit))
@@ -107,8 +107,9 @@ void follow_headings(Reading *reading)
     unsigned most = 1;
     for (uint32_t id = 0; id < corpus->shapes->len; id++) {
         const Shape *shape = corpus_shape(corpus, id);
-        Cue heading = {shape, EVENT_KINDS, heading_column(corpus, shape), NOWHERE, NOWHERE, NOWHERE};
-        unsigned processes = heading.process == NOWHERE || cues_find(reading->cues, shape)
+        const Cue *known = cues_find(reading->cues, shape);
+        Cue heading = {shape, EVENT_KINDS, heading_column(corpus, shape, known), NOWHERE, NOWHERE, NOWHERE};
+        unsigned processes = heading.process == NOWHERE || (known && known->event == EVENT_EXIT)
                                  ? 0
                                  : processes_under(corpus, &heading, &stays);
         if (processes > most) {

@@ -66,7 +66,8 @@ static bool count_traffic(const Cast *cast, const Shape *shape, MessageKind kind
     cue->message = kind;
     cue->broadcast = sends && (wording->all & MEANS_ALL || cue->peer == NOWHERE);
     cue->peer = cue->broadcast ? NOWHERE : cue->peer;
-    if (cue->peer == NOWHERE && (kind == MESSAGE_OTHER || (sends && kind != MESSAGE_REQUEST && kind != MESSAGE_RELEASE)))
+    if (cue->peer == NOWHERE &&
+        (kind == MESSAGE_OTHER || (sends && kind != MESSAGE_REQUEST && kind != MESSAGE_RELEASE)))
         return false;
     for (uint32_t i = 0; i < cast->count; i++)
         memset(traffic->counts[i], 0, cast->count * sizeof(int));

@@ -203,13 +203,11 @@ static Span essential_span(const Corpus *corpus, const Template *template, int f
     for (int position = span.from; position < shape->text_length; position++) {
         TokenKind kind = shape->tokens[position].kind;
         Meaning meaning = corpus_term(corpus, shape->tokens[position].term)->meaning;
-        if (position >= span.to && words && kind != TOKEN_SPACE &&
-            (kind != TOKEN_WORD || (words >= WORDS_FOR_READERS && !(meaning & MEANS_SECTION))))
+        if (position >= span.to && words && kind != TOKEN_SPACE && kind != TOKEN_WORD)
             break;
-        if (kind == TOKEN_WORD && (!words || !(meaning & (MEANS_GRAMMAR | MEANS_TO | MEANS_FROM)))) {
-            words++;
+        if (kind == TOKEN_WORD && (!words || !(meaning & (MEANS_GRAMMAR | MEANS_TO | MEANS_FROM))) &&
+            (words++ < WORDS_FOR_READERS || meaning & MEANS_SECTION))
             cover(&span, position, first, shape);
-        }
     }
     return span;
 }

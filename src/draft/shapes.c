@@ -54,17 +54,20 @@ void corpus_group(Corpus *corpus)
             corpus_row(corpus, shape_row(corpus_shape(corpus, id), i))->shape = id;
 }
 
-/* Marks the stems that share the column with another: reader-1 is not writer-1. */
+/* Marks the stems that stand where another does: reader-1 is not writer-1. */
+static void compare_stems(const Term *a, const Term *b, bool *mixed)
+{
+    if (a->stem != b->stem && a->stem != NONE)
+        mixed[a->stem] = true;
+    if (a->stem != b->stem && b->stem != NONE)
+        mixed[b->stem] = true;
+}
+
 static void find_mixed_stems(const Corpus *corpus, const Shape *shape, int position, bool *mixed)
 {
-    uint32_t first = corpus_cell(corpus, shape_row(shape, 0), position)->stem;
-    for (uint32_t i = 1; i < shape->rows->len; i++) {
-        uint32_t stem = corpus_cell(corpus, shape_row(shape, i), position)->stem;
-        if (stem != first && stem != NONE)
-            mixed[stem] = true;
-        if (stem != first && first != NONE)
-            mixed[first] = true;
-    }
+    for (uint32_t i = 1; i < shape->rows->len; i++)
+        compare_stems(corpus_cell(corpus, shape_row(shape, 0), position),
+                      corpus_cell(corpus, shape_row(shape, i), position), mixed);
 }
 
 static void settle_identities(Corpus *corpus)
@@ -76,6 +79,9 @@ static void settle_identities(Corpus *corpus)
             if (shape->tokens[position].kind == TOKEN_VALUE)
                 find_mixed_stems(corpus, shape, position, mixed);
     }
+    for (uint32_t row = 1; row < corpus->rows->len; row++)
+        compare_stems(corpus_term(corpus, corpus_row(corpus, row - 1)->owner),
+                      corpus_term(corpus, corpus_row(corpus, row)->owner), mixed);
     for (uint32_t id = 0; id < corpus->terms->len; id++) {
         Term *term = corpus_term(corpus, id);
         if (term->stem != NONE && mixed[term->stem]) {
@@ -113,28 +119,49 @@ static void label_column(const Corpus *corpus, const Shape *shape, int position,
     column->direction = (near | far) & (MEANS_TO | MEANS_FROM);
 }
 
-static Column column_of(const Corpus *corpus, const Shape *shape, int position, uint32_t *marks, uint32_t mark)
+/* By term: what has been seen of it in the column with this mark. */
+typedef struct Seen {
+    uint32_t as_value, as_owner, as_first_value; /* marks */
+    uint32_t first_value;                        /* of an owner; NONE once it has had another */
+} Seen;
+
+static bool follows_owner(const Corpus *corpus, const Shape *shape, int position, Seen *seen, uint32_t mark)
 {
-    const Term *first = corpus_cell(corpus, shape_row(shape, 0), position), *previous = first;
+    unsigned owners = 0, first_values = 0, varied = 0;
+    for (uint32_t i = 0; i < shape->rows->len; i++) {
+        uint32_t row = shape_row(shape, i), value = corpus_tokens(corpus, row)[position].term;
+        Seen *owner = &seen[corpus_row(corpus, row)->owner];
+        if (owner->as_owner != mark) {
+            owner->as_owner = mark;
+            owner->first_value = value;
+            owners++;
+            first_values += seen[value].as_first_value != mark;
+            seen[value].as_first_value = mark;
+        } else if (owner->first_value != value && owner->first_value != NONE) {
+            owner->first_value = NONE;
+            varied++;
+        }
+    }
+    return varied <= 1 && owners > 1 + varied && first_values + varied >= owners;
+}
+
+static Column column_of(const Corpus *corpus, const Shape *shape, int position, Seen *seen, uint32_t mark)
+{
+    const Term *first = corpus_cell(corpus, shape_row(shape, 0), position);
     Column column = {.stem = first->stem, .digits = true, .names = true, .times = true, .decimals = true};
-    uint32_t owner = corpus_row(corpus, shape_row(shape, 0))->owner;
-    bool follows = true;
     for (uint32_t i = 0; i < shape->rows->len; i++) {
         uint32_t row = shape_row(shape, i), id = corpus_tokens(corpus, row)[position].term;
         const Term *term = corpus_term(corpus, id);
-        column.distinct += marks[id] != mark;
-        marks[id] = mark;
+        column.distinct += seen[id].as_value != mark;
+        seen[id].as_value = mark;
         column.stem = term->stem == column.stem ? column.stem : NONE;
         column.digits &= term->digits;
         column.names &= !term->has_digit;
         column.decimals &= !term->digits && term->time != NO_VALUE;
         column.times &= term->time >= EARLIEST_EPOCH && term->time <= LATEST_EPOCH;
-        follows &= (term == previous) == (corpus_row(corpus, row)->owner == owner);
-        previous = term;
-        owner = corpus_row(corpus, row)->owner;
     }
     column.times |= shape->tokens[position].kind == TOKEN_TIME;
-    column.follows_owner = follows && column.distinct > 1;
+    column.follows_owner = follows_owner(corpus, shape, position, seen, mark);
     label_column(corpus, shape, position, &column);
     return column;
 }
@@ -142,14 +169,14 @@ static Column column_of(const Corpus *corpus, const Shape *shape, int position, 
 void corpus_describe_shapes(Corpus *corpus)
 {
     settle_identities(corpus);
-    g_autofree uint32_t *marks = indexes_new(corpus->terms->len + 1);
+    g_autofree Seen *seen = g_new0(Seen, corpus->terms->len + 1);
     for (uint32_t id = 0, mark = 0; id < corpus->shapes->len; id++) {
         Shape *shape = corpus->shapes->pdata[id];
         g_free(shape->columns);
         shape->columns = g_new0(Column, shape->length);
         for (int position = 0; position < shape->length; position++)
             if (shape->tokens[position].kind >= TOKEN_VALUE)
-                shape->columns[position] = column_of(corpus, shape, position, marks, mark++);
+                shape->columns[position] = column_of(corpus, shape, position, seen, ++mark);
         shape->wording = wording_of(corpus, shape);
     }
 }

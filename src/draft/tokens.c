@@ -168,13 +168,20 @@ void corpus_add_text(Corpus *corpus, Text text)
 {
     corpus->indented |= text.length && g_ascii_isspace(*text.data);
     text = text_trim(text_cut(text, LONGEST_TEXT));
+    Meaning before = 0;
     for (bool names_lock = false; text.length;) {
         Text taken = text;
         Token token = next_token(corpus, &taken, names_lock);
+        text = text_after(text, taken.length);
+        Meaning meaning = token.kind == TOKEN_WORD ? corpus_term(corpus, token.term)->meaning : 0;
+        /* The sample may show only one lock, and the rest of the log others: "acquired lock orders". */
+        if (token.kind == TOKEN_WORD && names_lock && !meaning && before & (MEANS_AN_ACT | MEANS_WANT) &&
+            (!text.length || *text.data != ' '))
+            token.kind = TOKEN_VALUE;
+        before |= meaning;
         if (!add_token(corpus, token))
             return;
         if (token.kind != TOKEN_SPACE && token.kind != TOKEN_MARK)
-            names_lock = token.kind == TOKEN_WORD && corpus_term(corpus, token.term)->meaning & MEANS_LOCK;
-        text = text_after(text, taken.length);
+            names_lock = meaning & MEANS_LOCK;
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/printable.h"
 #include "draft/patterns.h"
+#include "ingest/catalog.h"
 
 enum {
     MOST_EVENTS = 4, /* of one rule */
@@ -69,11 +70,21 @@ static void capture(Writer *writer, Entry *entry, int position, const char *fiel
         g_string_append_printf(out, ", %s: '{%s}'", field, name);
 }
 
+/* Where a record has its kind of message under a key of its own; else NOWHERE. */
+static int message_position(const Cue *cue)
+{
+    int position = cue->shape->wording.message_word;
+    bool is_message = cue->event == EVENT_SEND || cue->event == EVENT_RECEIVE;
+    return is_message && position >= cue->shape->text_length ? position : NOWHERE;
+}
+
 static void append_event(Writer *writer, Entry *entry, const Cue *cue, GString *out)
 {
     g_string_append_printf(out, "event: %s", event_kind_names[cue->event]);
     MessageKind message = cue->message;
-    if (cue->event == EVENT_SEND || cue->event == EVENT_RECEIVE)
+    if (message_position(cue) != NOWHERE)
+        capture(writer, entry, message_position(cue), "message", "message", out);
+    else if (cue->event == EVENT_SEND || cue->event == EVENT_RECEIVE)
         g_string_append_printf(out, ", message: %s", message == MESSAGE_OTHER ? "other" : message_kind_names[message]);
     bool interval = entry->count > 1 && entry->cues[0]->time != entry->cues[1]->time;
     capture(writer, entry, cue->process, "process", "process", out);
@@ -133,10 +144,8 @@ static void choose_names(Writer *writer)
             writer->numbers_only |= *position != NOWHERE && cue->shape->columns[*position].stem != stem;
         }
     }
-    writer->owner_acts &= named_on_lines && writer->corpus->file_stem;
+    writer->owner_acts &= named_on_lines;
     writer->numbers_only |= writer->owner_acts;
-    /* A wrapper's host or a vector clock's has its whole name. */
-    writer->numbers_only &= writer->owner_acts || main->process != NOWHERE || writer->reading->heading.shape;
 }
 
 static void gather_entries(Writer *writer)
@@ -161,7 +170,7 @@ static void gather_entries(Writer *writer)
     if (reading->heading.shape) {
         Entry *entry = entry_for(writer, reading->heading.shape);
         entry->template.groups[reading->heading.process] = "process";
-        entry->fields = g_strdup("remember: [process]");
+        entry->fields = entry->fields ? entry->fields : g_strdup("");
     }
     if (reading->run_start) {
         Entry *entry = entry_for(writer, reading->run_start);
@@ -206,7 +215,7 @@ static void write_files(Writer *writer)
     if (pattern->len)
         write_key(writer, "What these files hold is also in the others.", "ignore_files",
                   g_string_append(pattern, ")$")->str);
-    if (writer->owner_acts) {
+    if (writer->owner_acts && corpus->file_stem) {
         append_literal(g_string_truncate(pattern, 0), corpus->file_stem);
         write_key(writer, "Each file is one process's.", "file", g_string_append(pattern, "(?<process>\\d+)")->str);
     }
@@ -232,6 +241,54 @@ static void write_fields(Writer *writer)
     }
 }
 
+static void append_renaming(GString *out, const char *from, const char *to)
+{
+    g_autofree char *safe = printable(from);
+    g_autoptr(GString) pair = g_string_new(" ");
+    append_quoted(pair, safe);
+    g_string_append_printf(pair, ": '%s',", to);
+    if (!strstr(out->str, pair->str))
+        g_string_append(out, pair->str);
+}
+
+/* A pattern cuts node-2 down to 2. Where a name comes whole, from a key or with the line, `values` must. */
+static void rename_whole_names(const Corpus *corpus, const Cue *cue, int position, GString *out)
+{
+    if (position != NOWHERE && position < cue->shape->text_length)
+        return;
+    g_autofree bool *seen = g_new0(bool, corpus->terms->len);
+    for (uint32_t i = 0; i < cue->shape->rows->len; i++) {
+        uint32_t row = shape_row(cue->shape, i);
+        uint32_t name =
+            position == NOWHERE ? corpus_row(corpus, row)->owner : corpus_tokens(corpus, row)[position].term;
+        uint32_t identity = corpus_term(corpus, name)->identity;
+        if (identity != name && !seen[name])
+            append_renaming(out, names_get(&corpus->names, name), names_get(&corpus->names, identity));
+        seen[name] = true;
+    }
+}
+
+static void write_values(Writer *writer)
+{
+    const Corpus *corpus = writer->corpus;
+    g_autoptr(GString) processes = g_string_new(NULL), messages = g_string_new(NULL);
+    for (unsigned i = 0; i < writer->reading->cues->len; i++) {
+        const Cue *cue = cue_at(writer->reading->cues, i);
+        if (writer->numbers_only)
+            rename_whole_names(corpus, cue, cue->process, processes);
+        if (writer->numbers_only && cue->peer != NOWHERE)
+            rename_whole_names(corpus, cue, cue->peer, processes);
+        if (message_position(cue) != NOWHERE)
+            append_renaming(messages, names_get(&corpus->names, cue->shape->tokens[message_position(cue)].term),
+                            message_kind_names[cue->message]);
+    }
+    g_string_append(writer->out, processes->len || messages->len ? "values:\n" : "");
+    if (processes->len)
+        g_string_append_printf(writer->out, "  process: {%.*s}\n", (int)processes->len - 2, processes->str + 1);
+    if (messages->len)
+        g_string_append_printf(writer->out, "  message: {%.*s}\n", (int)messages->len - 2, messages->str + 1);
+}
+
 static void write_prefix(Writer *writer)
 {
     const Corpus *corpus = writer->corpus;
@@ -241,13 +298,11 @@ static void write_prefix(Writer *writer)
     writer->prefix = shared_prefix(corpus, (const Template *const *)templates->pdata, templates->len);
     g_autofree char *own = templates->len ? prefix_pattern(corpus, templates->pdata[0], writer->prefix) : g_strdup("");
     const char *vectors = "";
-    if (corpus->vectors == VECTORS_BEFORE) {
-        write_key(writer, "A line with a host and its vector clock, then the event.", "record",
-                  "^(?:\\d+ )?\\S+ \\{\"");
-        vectors = "^(?:(?<time>\\d+) )?(?<process>\\S+) (?<vector>\\{.*\\})\\s*\\n";
-    } else if (corpus->vectors == VECTORS_AFTER) {
-        write_key(writer, "An event, then a line with its host and vector clock.", "record", "^(?!\\S+ \\{\")");
-        vectors = "^(?=.*\\n(?<process>\\S+) (?<vector>\\{.*\\}))";
+    if (corpus->vectors) {
+        const Yaml *built_in = catalog_document(corpus->vectors == VECTORS_BEFORE ? "shiviz" : "shiviz-clock-last");
+        write_key(writer, "A record is two lines: the event, and its host with a vector clock.", "record",
+                  yaml_get(built_in, "record")->text);
+        vectors = yaml_get(built_in, "prefix")->text;
     }
     g_autofree char *prefix = g_strconcat(vectors, own + (*vectors && *own), NULL);
     if (*prefix)
@@ -272,15 +327,16 @@ static GPtrArray *rivals_of(const Writer *writer, const Entry *entry, const GPtr
     return rivals;
 }
 
-static void append_rule(GString *out, const char *lead, const char *pattern, const char *fields)
+static void append_rule(GString *out, const char *lead, const char *pattern, const char *fields, bool heads)
 {
     g_string_append_printf(out, "  %s- {match: ", lead);
     append_quoted(out, pattern);
-    g_string_append_printf(out, "%s%s}\n", *fields ? ", " : "", fields);
+    g_string_append_printf(out, "%s%s%s}\n", *fields ? ", " : "", fields, heads ? ", remember: [process]" : "");
 }
 
 static void write_rule(Writer *writer, Entry *entry, const char *pattern)
 {
+    bool heads = entry->template.shape == writer->reading->heading.shape;
     g_autofree char *example = shape_example(writer->corpus, entry->template.shape);
     g_string_append_printf(writer->out, "  # %s\n", example);
     g_autofree char *in_full = entry->count ? fields_of(writer, entry, true) : g_strdup(entry->fields);
@@ -289,9 +345,9 @@ static void write_rule(Writer *writer, Entry *entry, const char *pattern)
                                "  # With this exit the sections overlap, but %s.\n"
                                "  # If it is right, use this rule in place of the next.\n",
                                doubt_text(writer->reading->doubt));
-        append_rule(writer->out, "# ", pattern, in_full);
+        append_rule(writer->out, "# ", pattern, in_full, heads);
     }
-    append_rule(writer->out, "", pattern, entry->fields);
+    append_rule(writer->out, "", pattern, entry->fields, heads);
 }
 
 static void write_rules(Writer *writer)
@@ -331,5 +387,6 @@ char *reading_format(const Reading *reading)
         write_fields(&writer);
     write_prefix(&writer);
     write_rules(&writer);
+    write_values(&writer);
     return g_string_free(writer.out, false);
 }
