@@ -95,12 +95,14 @@ test("search steps through the matching lines", () =>
     }));
 
 test("many locks get a lane each, and filters narrow the lanes", () => {
-    const events = ["orders", "stock", "stock-eu"].flatMap((lock, i) =>
+    const events = ["(7, 0)", "stock", "stock-eu"].flatMap((lock, i) =>
         ["enter", "exit"].map((event, j) => ({ time: 1798797600 + 2 * i + j, process: `web${i % 2}`, event, lock })),
     );
     return shop.open(shop.report(shop.write("locks.jsonl", events)), async (page) => {
         const lanes = async () => (await labelsOf(page)).filter(({ x, y }) => x < 20 && y > 30).map(({ text }) => text);
-        assert.deepEqual(await lanes(), ["orders", "stock", "stock-eu"]);
+        assert.deepEqual(await lanes(), ["(7, 0)", "stock", "stock-eu"]);
+ await page.fill("#lock-filter", "(7, 0), stock");
+ assert.deepEqual(await lanes(), ["(7, 0)", "stock"]);
         await labelOf(page, /^web1 holds/);
         await page.fill("#lock-filter", "sto");
         assert.deepEqual(await lanes(), ["stock", "stock-eu"]);

@@ -1,6 +1,6 @@
 // Waits, holds and leases. They differ in fill and height as well as colour.
 import { durationText } from "./format.js";
-import { Coverage } from "./frame.js";
+import { Coverage } from "./coverage.js";
 
 /** @typedef {import("./frame.js").Frame} Frame */
 /** @typedef {import("./scene.js").Box} Box */

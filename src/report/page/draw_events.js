@@ -1,5 +1,5 @@
 // Events, the selection with its causal past and future, and the matches of a search.
-import { Coverage } from "./frame.js";
+import { Coverage } from "./coverage.js";
 import { circle, polyline } from "./pen.js";
 
 /** @typedef {import("./frame.js").Frame} Frame */

@@ -26,7 +26,11 @@ export const counted = (count, one, many = `${one}s`) => `${numberText(count)} $
 
 /** @param {number} duration */
 export function durationText(duration) {
-    const [length, name] = UNITS.find(([unit]) => duration >= unit) ?? [SECOND, "s"];
+    const unit = UNITS.findIndex(([length]) => duration >= length);
+    if (unit < 0) return "0 s";
+    const [[length, name], [smaller, smallerName] = UNITS[unit]] = UNITS.slice(unit);
+    const rest = length > SECOND ? Math.floor((duration % length) / smaller) : 0;
+    if (rest) return `${Math.floor(duration / length)} ${name} ${rest} ${smallerName}`;
     return `${Number((duration / length).toPrecision(3))} ${name}`;
 }
 

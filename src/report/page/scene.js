@@ -31,12 +31,25 @@ const MOST_ROWS = 3;
  */
 
 /**
+ * Joins again the pieces of any name that has commas of its own.
+ * @param {string[]} pieces
+ * @param {string[]} names
+ * @returns {string[]}
+ */
+function termsOf(pieces, names) {
+    if (!pieces.length) return [];
+    let length = pieces.length;
+    while (length > 1 && !names.includes(pieces.slice(0, length).join(",").trim())) length--;
+    return [pieces.slice(0, length).join(",").trim(), ...termsOf(pieces.slice(length), names)];
+}
+
+/**
  * A filter is names between commas. One that is no name stands for all that contain it.
  * @param {string[]} names
  * @param {string} filter
  */
 function passing(names, filter) {
-    const terms = filter && names.includes(filter) ? [filter] : filter.split(",").map((term) => term.trim());
+    const terms = termsOf(filter.split(","), names);
     const exact = terms.filter((term) => term && names.includes(term));
     const partial = terms.filter((term) => term && !exact.includes(term)).map((term) => term.toLowerCase());
     if (!exact.length && !partial.length) return names.map(() => true);
