@@ -101,8 +101,8 @@ test("many locks get a lane each, and filters narrow the lanes", () => {
     return shop.open(shop.report(shop.write("locks.jsonl", events)), async (page) => {
         const lanes = async () => (await labelsOf(page)).filter(({ x, y }) => x < 20 && y > 30).map(({ text }) => text);
         assert.deepEqual(await lanes(), ["(7, 0)", "stock", "stock-eu"]);
- await page.fill("#lock-filter", "(7, 0), stock");
- assert.deepEqual(await lanes(), ["(7, 0)", "stock"]);
+        await page.fill("#lock-filter", "(7, 0), stock");
+        assert.deepEqual(await lanes(), ["(7, 0)", "stock"]);
         await labelOf(page, /^web1 holds/);
         await page.fill("#lock-filter", "sto");
         assert.deepEqual(await lanes(), ["stock", "stock-eu"]);

@@ -39,7 +39,8 @@ typedef struct Timeline {
     GArray *queue;          /* uint32_t */
     uint32_t *logged_queue; /* by process: its last `queue` event */
     ReplayCursor *cursor;   /* or NULL */
-    Occupancy *occupancy;   /* NULL if nothing is renewed */
+    PairMap seats; /* (lock, process), for those that have entered; kept only if something is renewed */
+    GArray *entries; /* uint32_t, by seat: its last entry */
 } Timeline;
 
 static int64_t renumber(Renumbering *renumbering, const Names *names, uint32_t id)
@@ -95,10 +96,9 @@ static int64_t queue_number(Timeline *timeline, uint32_t event)
     if (!find_queue(timeline, event))
         return -1;
     GString *text = g_string_truncate(timeline->word, 0);
-    for (unsigned i = 0; i < MIN(timeline->queue->len, LONGEST_QUEUE + 1); i++) {
-        uint32_t process = g_array_index(timeline->queue, uint32_t, i);
+    for (unsigned i = 0; i < MIN(timeline->queue->len, LONGEST_QUEUE + 1) && text->len <= LONGEST_SHOWN; i++) { uint32_t process = g_array_index(timeline->queue, uint32_t, i);
         g_string_append(text, i ? ", " : "");
-        g_string_append(text, i == LONGEST_QUEUE ? "…" : names_get(&timeline->run->trace->processes, process));
+        shown_append(text, i == LONGEST_QUEUE ? "…" : names_get(&timeline->run->trace->processes, process));
     }
     return word_number(timeline, text->str);
 }
@@ -110,12 +110,9 @@ static int64_t deadline_of(const Timeline *timeline, uint32_t event)
     const Trace *trace = run->trace;
     if (trace->kind[event] != EVENT_RENEW)
         return trace->kind[event] == EVENT_ENTER ? lease_deadline(trace, event, run->options->lease) : NO_VALUE;
-    occupancy_advance(timeline->occupancy, order_position(run->order, event));
-    const Claim *hold = occupancy_first(timeline->occupancy, CLAIM_HOLD, trace_lock(trace, event));
-    while (hold && trace->process[hold->event] != trace->process[event])
-        hold = occupancy_next(timeline->occupancy, hold);
-    return section_deadline(trace, &(Section){.enter = hold ? hold->event : event, .grant = event},
-                            run->options->lease);
+    uint32_t seat = pair_map_find(&timeline->seats, trace_lock(trace, event), trace->process[event]);
+    Section section = {.enter = seat == NONE ? event : g_array_index(timeline->entries, uint32_t, seat), .grant = event};
+    return section_deadline(trace, &section, run->options->lease);
 }
 
 static int64_t from_origin(const Timeline *timeline, int64_t time)
@@ -147,6 +144,20 @@ static void fill_row(Timeline *timeline, uint32_t event, int64_t *row)
     row[COLUMN_tokenInFlight] = token.in_flight;
 }
 
+static void step(Timeline *timeline, uint32_t event)
+{
+    const Trace *trace = timeline->run->trace;
+    if (timeline->cursor)
+        replay_cursor_step(timeline->cursor, event);
+    if (trace->kind[event] == EVENT_QUEUE)
+        timeline->logged_queue[trace->process[event]] = event;
+    if (trace->kind[event] == EVENT_ENTER && trace->kind_count[EVENT_RENEW]) {
+        uint32_t seat = pair_map_add(&timeline->seats, trace_lock(trace, event), trace->process[event]);
+        g_array_set_size(timeline->entries, timeline->seats.count);
+        g_array_index(timeline->entries, uint32_t, seat) = event;
+    }
+}
+
 /* State builds up over every event, held or not. */
 static Row *fill_rows(Timeline *timeline, const Excerpt *excerpt)
 {
@@ -157,10 +168,7 @@ static Row *fill_rows(Timeline *timeline, const Excerpt *excerpt)
     for (uint32_t position = 0; position < trace->count; position++) {
         uint32_t event = order_event(timeline->run->order, position), process = trace->process[event];
         own[process]++;
-        if (timeline->cursor)
-            replay_cursor_step(timeline->cursor, event);
-        if (trace->kind[event] == EVENT_QUEUE)
-            timeline->logged_queue[process] = event;
+        step(timeline, event);
         if (excerpt->index[event] == NONE)
             continue;
         int64_t *row = rows[excerpt->index[event]];
@@ -277,7 +285,7 @@ static void put_tables(FILE *stream, const Timeline *timeline)
 static Timeline timeline_of(const Run *run)
 {
     const Trace *trace = run->trace;
-    return (Timeline){.run = run,
+    Timeline timeline = {.run = run,
                       .origin = origin_of(trace),
                       .processes = {indexes_new(trace->processes.count), json_object_new_array()},
                       .locks = {indexes_new(trace->locks.count), json_object_new_array()},
@@ -285,7 +293,9 @@ static Timeline timeline_of(const Run *run)
                       .queue = g_array_new(false, false, sizeof(uint32_t)),
                       .logged_queue = indexes_new(trace->processes.count),
                       .cursor = replay_cursor_new(run->replay),
-                      .occupancy = trace->kind_count[EVENT_RENEW] ? occupancy_new(run->order) : NULL};
+                      .entries = g_array_new(false, false, sizeof(uint32_t))};
+ pair_map_init(&timeline.seats, trace->locks.count, trace->processes.count);
+ return timeline;
 }
 
 static void timeline_clear(Timeline *timeline)
@@ -299,7 +309,8 @@ static void timeline_clear(Timeline *timeline)
     g_array_unref(timeline->queue);
     g_free(timeline->logged_queue);
     g_clear_pointer(&timeline->cursor, replay_cursor_free);
-    g_clear_pointer(&timeline->occupancy, occupancy_free);
+    pair_map_clear(&timeline->seats);
+ g_array_unref(timeline->entries);
 }
 
 void put_timeline(FILE *stream, const Excerpt *excerpt)

@@ -1,17 +1,13 @@
 #include "base/printable.h"
 #include "report/html/data.h"
 
-enum {
-    LONGEST_TEXT = 1000 /* bytes */
-};
-
 const char *shown_append(GString *out, const char *text)
 {
-    if (strnlen(text, LONGEST_TEXT + 1) <= LONGEST_TEXT) {
+    if (strnlen(text, LONGEST_SHOWN + 1) <= LONGEST_SHOWN) {
         printable_append(out, text);
         return out->str;
     }
-    const char *cut = g_utf8_find_prev_char(text, text + LONGEST_TEXT + 1);
+    const char *cut = g_utf8_find_prev_char(text, text + LONGEST_SHOWN + 1);
     g_autofree char *start = g_strndup(text, cut ? cut - text : 0);
     printable_append(out, start);
     return g_string_append(out, "…")->str;

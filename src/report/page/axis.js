@@ -55,7 +55,8 @@ export function placeEvents(run, axis, focus) {
 }
 
 /**
- * Messages read best in logical time, and so does a log whose clock is too coarse to part its events.
+ * Messages read best in logical time, unless only the clock keeps the sections apart. So does a log whose clock is too
+ * coarse to part its events.
  * @param {import("./run.js").Run} run
  * @param {import("./focus.js").Focus | null} focus
  * @returns {Axis}
@@ -63,5 +64,6 @@ export function placeEvents(run, axis, focus) {
 export function bestAxis(run, focus) {
     if (!run.timed) return "logical";
     if (focus?.aboutTime) return "clock";
-    return run.hasEdges || new Set(run.times).size < run.count / 8 ? "logical" : "clock";
+    const byMessages = run.hasEdges && (focus !== null || run.summary.checks[0].evidence !== "clock");
+return byMessages || new Set(run.times).size < run.count / 8 ? "logical" : "clock";
 }

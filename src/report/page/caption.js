@@ -20,8 +20,9 @@ function axisCaption({ run, focus, onClock }) {
  * @param {import("./scene.js").Scene} scene
  * @param {boolean} shaded
  */
-function legendOf({ run, onClock, byLock }, shaded) { const { bars } = run;
-const sent = (/** @type {string} */ kind) => !byLock && kind in run.summary.stats.messages.by_kind;
+function legendOf({ run, onClock, byLock }, shaded) {
+    const { bars } = run;
+    const sent = (/** @type {string} */ kind) => !byLock && kind in run.summary.stats.messages.by_kind;
     /** @type {[string, string, boolean][]} */
     const keys = [
         ["wait", "waiting", bars.some((bar) => bar.kind === "wait")],

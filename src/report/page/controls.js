@@ -6,7 +6,7 @@ import { wholeRange } from "./framing.js";
 /** @typedef {import("./state.js").State} State */
 
 const MOST_SUGGESTIONS = 500;
-const LONG_RUN = 300;
+const LONG_RUN = 100;
 const FILTERS = /** @type {const} */ (["process", "lock"]);
 
 /**

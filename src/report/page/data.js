@@ -14,10 +14,18 @@
  * @property {string} verdict
  * @property {string | null} algorithm
  * @property {Record<"events" | "processes" | "locks" | "sections" | "messages", number>} totals
- * @property {{name: string, verdict: string, summary: string, count: number, missed: boolean}[]} checks
+ * @property {Check[]} checks mutual exclusion first
  * @property {Finding[]} findings the gravest first
  * @property {{from: number, to: number, entries: number[]}} overview equal slices of time, or else of positions
  * @property {Stats} stats
+ *
+ * @typedef {object} Check
+ * @property {string} name
+ * @property {string} verdict
+ * @property {string | null} evidence
+ * @property {string} summary
+ * @property {number} count of its findings
+ * @property {boolean} missed it was skipped, and the run cannot pass without it
  *
  * @typedef {object} Finding
  * @property {string} check

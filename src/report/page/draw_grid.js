@@ -13,9 +13,9 @@ function roundStep(least) {
 }
 
 /** @param {Frame} frame */
-function ticksOf({ scene, range, scale, run }) {
+function ticksOf({ scene, range, scale, run, width }) {
     const day = 86400 * SECOND;
-    const least = (scene.onClock ? 120 : 80) / scale;
+    const least = Math.min(scene.onClock ? 120 : 80, Math.max(width / 6, 70)) / scale;
     let step = roundStep(least);
     if (scene.onClock && least > SECOND)
         step = SECOND * (ROUND_SECONDS.find((seconds) => seconds * SECOND >= least) ?? 86400 * roundStep(least / day));
@@ -43,11 +43,14 @@ export function drawGrid(frame) {
             );
         });
     });
-    for (const { place, text } of ticksOf(frame)) {
+    let free = left;
+for (const { place, text } of ticksOf(frame)) {
         const x = Math.round(frame.x(place));
         const half = pen.measure(text, { size: 11 }) / 2;
         pen.fill({ left: x, top: AXIS_HEIGHT - 5, width: 1, height: height - AXIS_HEIGHT + 5 }, "rule");
-        if (x - half > left && x + half < width) pen.text(text, x, 13, { size: 11, colour: "quiet", align: "center" });
+        if (x - half < free || x + half > width) continue;
+ pen.text(text, x, 13, { size: 11, colour: "quiet", align: "center" });
+ free = x + half + 8;
     }
     pen.fill({ left: 0, top: AXIS_HEIGHT - 1, width, height: 1 }, "rule");
     pen.fill({ left: left - 1, top: 0, width: 1, height }, "rule");

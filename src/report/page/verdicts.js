@@ -113,7 +113,7 @@ function findingItem(state, finding) {
 
 /**
  * @param {State} state
- * @param {import("./data.js").Summary["checks"][number]} check
+ * @param {import("./data.js").Check} check
  */
 function checkRow(state, check) {
     const findings = state.run.summary.findings.filter((finding) => finding.check === check.name);
