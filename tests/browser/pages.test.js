@@ -64,9 +64,17 @@ test("a Redis lease overrun shows where the lease ran out and who came in", () =
 });
 
 test("a renewal that names no lease runs as long as the entry's did", () => {
-const events = [{ event: "enter", lease: 2 }, { event: "renew" }, { event: "use" }, { event: "use" }, { event: "exit" }];
-const log = events.map((event, second) => ({ ...event, process: "w", time: 1798797600 + second }));
-return shop.open(shop.report(shop.write("renewed.jsonl", log)), (page) => labelOf(page, /^lease ran out, 1 s too soon$/));
+    const events = [
+        { event: "enter", lease: 2 },
+        { event: "renew" },
+        { event: "use" },
+        { event: "use" },
+        { event: "exit" },
+    ];
+    const log = events.map((event, second) => ({ ...event, process: "w", time: 1798797600 + second }));
+    return shop.open(shop.report(shop.write("renewed.jsonl", log)), (page) =>
+        labelOf(page, /^lease ran out, 1 s too soon$/),
+    );
 });
 
 test("100,000 events are held whole, with the finding's lanes first", () => {

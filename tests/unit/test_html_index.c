@@ -1,5 +1,5 @@
 #include "report/html.h"
-#include "support/script.h"
+#include "tests/support/script.h"
 
 static char *index_of(const IndexRow *rows, unsigned count)
 {

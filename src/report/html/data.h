@@ -5,7 +5,9 @@
 #include "report/json_stream.h"
 #include "report/json_writer.h"
 
-enum { LONGEST_SHOWN = 1000 /* bytes */ };
+enum {
+    LONGEST_SHOWN = 1000 /* bytes */
+};
 
 /* Appends the text as the page shows it: printable, and cut short if it is very long. Returns all of `out`. */
 const char *shown_append(GString *out, const char *text);

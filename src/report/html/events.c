@@ -39,8 +39,8 @@ typedef struct Timeline {
     GArray *queue;          /* uint32_t */
     uint32_t *logged_queue; /* by process: its last `queue` event */
     ReplayCursor *cursor;   /* or NULL */
-    PairMap seats; /* (lock, process), for those that have entered; kept only if something is renewed */
-    GArray *entries; /* uint32_t, by seat: its last entry */
+    PairMap seats;          /* (lock, process), for those that have entered; kept only if something is renewed */
+    GArray *entries;        /* uint32_t, by seat: its last entry */
 } Timeline;
 
 static int64_t renumber(Renumbering *renumbering, const Names *names, uint32_t id)
@@ -96,7 +96,8 @@ static int64_t queue_number(Timeline *timeline, uint32_t event)
     if (!find_queue(timeline, event))
         return -1;
     GString *text = g_string_truncate(timeline->word, 0);
-    for (unsigned i = 0; i < MIN(timeline->queue->len, LONGEST_QUEUE + 1) && text->len <= LONGEST_SHOWN; i++) { uint32_t process = g_array_index(timeline->queue, uint32_t, i);
+    for (unsigned i = 0; i < MIN(timeline->queue->len, LONGEST_QUEUE + 1) && text->len <= LONGEST_SHOWN; i++) {
+        uint32_t process = g_array_index(timeline->queue, uint32_t, i);
         g_string_append(text, i ? ", " : "");
         shown_append(text, i == LONGEST_QUEUE ? "…" : names_get(&timeline->run->trace->processes, process));
     }
@@ -111,7 +112,8 @@ static int64_t deadline_of(const Timeline *timeline, uint32_t event)
     if (trace->kind[event] != EVENT_RENEW)
         return trace->kind[event] == EVENT_ENTER ? lease_deadline(trace, event, run->options->lease) : NO_VALUE;
     uint32_t seat = pair_map_find(&timeline->seats, trace_lock(trace, event), trace->process[event]);
-    Section section = {.enter = seat == NONE ? event : g_array_index(timeline->entries, uint32_t, seat), .grant = event};
+    Section section = {.enter = seat == NONE ? event : g_array_index(timeline->entries, uint32_t, seat),
+                       .grant = event};
     return section_deadline(trace, &section, run->options->lease);
 }
 
@@ -286,16 +288,16 @@ static Timeline timeline_of(const Run *run)
 {
     const Trace *trace = run->trace;
     Timeline timeline = {.run = run,
-                      .origin = origin_of(trace),
-                      .processes = {indexes_new(trace->processes.count), json_object_new_array()},
-                      .locks = {indexes_new(trace->locks.count), json_object_new_array()},
-                      .word = g_string_new(NULL),
-                      .queue = g_array_new(false, false, sizeof(uint32_t)),
-                      .logged_queue = indexes_new(trace->processes.count),
-                      .cursor = replay_cursor_new(run->replay),
-                      .entries = g_array_new(false, false, sizeof(uint32_t))};
- pair_map_init(&timeline.seats, trace->locks.count, trace->processes.count);
- return timeline;
+                         .origin = origin_of(trace),
+                         .processes = {indexes_new(trace->processes.count), json_object_new_array()},
+                         .locks = {indexes_new(trace->locks.count), json_object_new_array()},
+                         .word = g_string_new(NULL),
+                         .queue = g_array_new(false, false, sizeof(uint32_t)),
+                         .logged_queue = indexes_new(trace->processes.count),
+                         .cursor = replay_cursor_new(run->replay),
+                         .entries = g_array_new(false, false, sizeof(uint32_t))};
+    pair_map_init(&timeline.seats, trace->locks.count, trace->processes.count);
+    return timeline;
 }
 
 static void timeline_clear(Timeline *timeline)
@@ -310,7 +312,7 @@ static void timeline_clear(Timeline *timeline)
     g_free(timeline->logged_queue);
     g_clear_pointer(&timeline->cursor, replay_cursor_free);
     pair_map_clear(&timeline->seats);
- g_array_unref(timeline->entries);
+    g_array_unref(timeline->entries);
 }
 
 void put_timeline(FILE *stream, const Excerpt *excerpt)

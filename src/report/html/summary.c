@@ -21,7 +21,7 @@ static void fill_check(json_object *object, const RunAnalysis *run, const CheckR
     json_set(object, "name", json_shown(result->name));
     json_set_text(object, "verdict", verdict_names[result->verdict]);
     json_set_text(object, "evidence", result->evidence);
- json_set(object, "summary", json_shown(result->summary));
+    json_set(object, "summary", json_shown(result->summary));
     json_set_number(object, "count", (int64_t)result->count);
     json_set(object, "missed", json_object_new_boolean(result_is_missed(run, result)));
 }

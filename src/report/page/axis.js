@@ -65,5 +65,5 @@ export function bestAxis(run, focus) {
     if (!run.timed) return "logical";
     if (focus?.aboutTime) return "clock";
     const byMessages = run.hasEdges && (focus !== null || run.summary.checks[0].evidence !== "clock");
-return byMessages || new Set(run.times).size < run.count / 8 ? "logical" : "clock";
+    return byMessages || new Set(run.times).size < run.count / 8 ? "logical" : "clock";
 }

@@ -44,13 +44,13 @@ export function drawGrid(frame) {
         });
     });
     let free = left;
-for (const { place, text } of ticksOf(frame)) {
+    for (const { place, text } of ticksOf(frame)) {
         const x = Math.round(frame.x(place));
         const half = pen.measure(text, { size: 11 }) / 2;
         pen.fill({ left: x, top: AXIS_HEIGHT - 5, width: 1, height: height - AXIS_HEIGHT + 5 }, "rule");
         if (x - half < free || x + half > width) continue;
- pen.text(text, x, 13, { size: 11, colour: "quiet", align: "center" });
- free = x + half + 8;
+        pen.text(text, x, 13, { size: 11, colour: "quiet", align: "center" });
+        free = x + half + 8;
     }
     pen.fill({ left: 0, top: AXIS_HEIGHT - 1, width, height: 1 }, "rule");
     pen.fill({ left: left - 1, top: 0, width: 1, height }, "rule");
