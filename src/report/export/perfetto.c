@@ -84,7 +84,7 @@ static void put_names(const Writer *writer, const char *prefix)
     }
 }
 
-static void put_event(const Writer *writer, uint32_t event, const GStrv files)
+static void put_event(const Writer *writer, uint32_t event, char *const *files)
 {
     const Run *run = writer->run;
     FILE *stream = writer->stream;
@@ -162,7 +162,7 @@ static void put_findings(const Writer *writer, const CheckResult *result)
     }
 }
 
-static void write_run(Writer *writer, const RunAnalysis *analysis, const char *prefix, const GStrv files)
+static void write_run(Writer *writer, const RunAnalysis *analysis, const char *prefix, char *const *files)
 {
     const Run *run = &analysis->run;
     g_autofree int64_t *starts = g_new0(int64_t, run->trace->count);

@@ -19,27 +19,28 @@ static bool ends_a_host(gunichar c)
 }
 
 /* By process: its name as one word that JSON spells the same, and unlike any other. */
-static void name_hosts(const Trace *trace, Names *hosts)
-{
+static GStrv name_hosts(const Trace *trace) {
+ Names seen = {0};
+ GStrv hosts = g_new0(char *, trace->processes.count + 1);
     g_autoptr(GString) host = g_string_new(NULL);
     for (uint32_t process = 0; process < trace->processes.count; process++) {
         g_autofree char *name = g_utf8_make_valid(names_get(&trace->processes, process), -1);
         g_string_assign(host, g_str_has_prefix(name, "__") || g_strv_contains(taken_names, name) ? "~" : "");
         for (const char *at = name; *at; at = g_utf8_next_char(at))
             g_string_append_unichar(host, ends_a_host(g_utf8_get_char(at)) ? '_' : g_utf8_get_char(at));
-        while (!host->len || names_intern(hosts, text_of(host->str)) != process)
+        while (!host->len || names_intern(&seen, text_of(host->str)) != process)
             g_string_append_printf(host, "~%u", process + 1);
-    }
-}
+ hosts[process] = g_strdup(host->str); }
+ names_clear(&seen);
+ return hosts; }
 
-static void put_clock(FILE *stream, const GStrv hosts, const uint32_t *clock)
+static void put_clock(FILE *stream, char *const *hosts, const uint32_t *clock)
 {
     const char *separator = " {";
     for (uint32_t process = 0; hosts[process]; process++) {
         if (!clock[process])
             continue;
-        put(stream, separator);
-        put(stream, hosts[process]);
+        put_word(stream, separator, hosts[process]);
         put_number(stream, ":", clock[process]);
         separator = ",";
     }
@@ -49,22 +50,19 @@ static void put_clock(FILE *stream, const GStrv hosts, const uint32_t *clock)
 static void write_run(const Run *run, FILE *stream)
 {
     const Trace *trace = run->trace;
-    Names hosts = {0};
-    name_hosts(trace, &hosts);
-    g_auto(GStrv) quoted = json_quote_names(&hosts);
+    g_auto(GStrv) hosts = name_hosts(trace);
     g_autoptr(VectorClocks) clocks = vector_clocks_new(run->order);
     g_autoptr(GString) text = g_string_new(NULL);
     for (uint32_t position = 0; position < trace->count; position++) {
         uint32_t event = order_event(run->order, position);
-        put(stream, names_get(&hosts, trace->process[event]));
-        put_clock(stream, quoted, vector_clock_of(clocks, event));
+        put(stream, hosts[trace->process[event]]);
+        put_clock(stream, hosts, vector_clock_of(clocks, event));
         event_phrase(run->order, event, text);
         printable_append(g_string_append(text, " ["), log_file_of(run->log, trace, event));
         put(stream, text->str);
         put_number(stream, ":", trace->line[event]);
         put(stream, "]\n");
     }
-    names_clear(&hosts);
 }
 
 static void write_shiviz(const Analysis *analysis, FILE *stream)

@@ -164,7 +164,7 @@ static void step(Timeline *timeline, uint32_t event)
 static Row *fill_rows(Timeline *timeline, const Excerpt *excerpt)
 {
     const Trace *trace = timeline->run->trace;
-    Row *rows = g_new(Row, excerpt->events->len);
+    Row *rows = g_new0(Row, excerpt->events->len);
     g_autofree uint32_t *lamport = lamport_times(timeline->run->order);
     g_autofree uint32_t *own = g_new0(uint32_t, trace->processes.count);
     for (uint32_t position = 0; position < trace->count; position++) {
