@@ -2,6 +2,19 @@
 #include "base/output_file.h"
 #include "cli/command.h"
 
+static bool can_export(const Export *export, const Log *log, GError **error)
+{
+    uint64_t events = 0;
+    for (unsigned run = 0; run < log->runs->len; run++) {
+        const Trace *trace = log_run(log, run);
+        if (export->most_processes && trace->processes.count > export->most_processes)
+            return error_set(error, "a run has %u processes, past this export's limit of %u; --lock may narrow it",
+                             trace->processes.count, export->most_processes);
+        events += trace->count;
+    }
+    return events || error_set(error, "the logs hold no events to export; 'locktrace check' shows how they were read");
+}
+
 static ExitStatus run_export(Invocation *invocation, GError **error)
 {
     const char *path = invocation_value(invocation, "out");
@@ -10,16 +23,13 @@ static ExitStatus run_export(Invocation *invocation, GError **error)
     if (path && !g_str_equal(path, "-") && !(file = output_file_open(path, &guard, error)))
         return STATUS_ERROR;
     g_autoptr(Log) log = invocation_open(invocation, invocation->arguments, error);
-    if (!log)
+    const Export *export = exports[invocation_choice(invocation, "to")];
+    if (!log || !can_export(export, log, error))
         return STATUS_ERROR;
-    if (log->runs->len == 1 && !log_run(log, 0)->count) {
-        error_set(error, "the logs hold no events to export; 'locktrace check' shows how they were read");
-        return STATUS_ERROR;
-    }
     g_autoptr(Analysis) analysis = analyse_with_rules(log, error);
     if (!analysis)
         return STATUS_ERROR;
-    exports[invocation_choice(invocation, "to")]->write(analysis, file ? file->stream : stdout);
+    export->write(analysis, file ? file->stream : stdout);
     if (log->bad_lines)
         fprintf(stderr, "locktrace: left out %" G_GUINT64_FORMAT " unreadable %s; 'locktrace check' says more\n",
                 log->bad_lines, plural(log->bad_lines, "line", "lines"));

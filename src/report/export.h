@@ -8,7 +8,8 @@
 typedef struct Export {
     /* Errors are left on the stream. */
     void (*write)(const Analysis *analysis, FILE *stream);
-    const char *mark; /* what its first line holds, by which an earlier export is known */
+    const char *mark;        /* what its first line holds, by which an earlier export is known */
+    uint32_t most_processes; /* in a run; 0 for any number */
 } Export;
 
 /* Each is NAME_export in src/report/export/NAME.c. */

@@ -94,6 +94,12 @@ def test_shiviz_hosts_are_distinct_words(locktrace):
     assert all(clock == {host: 1} for host, clock, _ in events)
 
 
+@pytest.mark.parametrize("processes, status", [(1024, 0), (1025, 2)])
+def test_shiviz_refuses_too_many_processes(locktrace, processes, status):
+    log = locktrace.write("wide.jsonl", [{"process": f"p{i}", "event": "start"} for i in range(processes)])
+    assert ("limit of 1024" in locktrace("export", log, "--to", "shiviz", status=status).stderr) == bool(status)
+
+
 def perfetto(locktrace, *arguments):
     records = defaultdict(list)
     for record in json.loads(locktrace("export", *arguments, "--to", "perfetto", status=0).stdout)["traceEvents"]:

@@ -19,9 +19,10 @@ static bool ends_a_host(gunichar c)
 }
 
 /* By process: its name as one word that JSON spells the same, and unlike any other. */
-static GStrv name_hosts(const Trace *trace) {
- Names seen = {0};
- GStrv hosts = g_new0(char *, trace->processes.count + 1);
+static GStrv name_hosts(const Trace *trace)
+{
+    Names seen = {0};
+    GStrv hosts = g_new0(char *, trace->processes.count + 1);
     g_autoptr(GString) host = g_string_new(NULL);
     for (uint32_t process = 0; process < trace->processes.count; process++) {
         g_autofree char *name = g_utf8_make_valid(names_get(&trace->processes, process), -1);
@@ -30,9 +31,11 @@ static GStrv name_hosts(const Trace *trace) {
             g_string_append_unichar(host, ends_a_host(g_utf8_get_char(at)) ? '_' : g_utf8_get_char(at));
         while (!host->len || names_intern(&seen, text_of(host->str)) != process)
             g_string_append_printf(host, "~%u", process + 1);
- hosts[process] = g_strdup(host->str); }
- names_clear(&seen);
- return hosts; }
+        hosts[process] = g_strdup(host->str);
+    }
+    names_clear(&seen);
+    return hosts;
+}
 
 static void put_clock(FILE *stream, char *const *hosts, const uint32_t *clock)
 {
@@ -76,4 +79,5 @@ static void write_shiviz(const Analysis *analysis, FILE *stream)
     }
 }
 
-const Export shiviz_export = {write_shiviz, PATTERN};
+/* Every event carries a count for every process. */
+const Export shiviz_export = {write_shiviz, PATTERN, .most_processes = 1024};
