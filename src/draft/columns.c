@@ -66,6 +66,13 @@ unsigned process_choices(const Corpus *corpus, const Shape *shape, int positions
     return count + 1;
 }
 
+int likeliest_process(const Corpus *corpus, const Shape *shape)
+{
+    int positions[MOST_CHOICES];
+    process_choices(corpus, shape, positions);
+    return process_prior(corpus, shape, *positions) < process_prior(corpus, shape, NOWHERE) ? NOWHERE : *positions;
+}
+
 static bool may_be_a_lock(const Shape *shape, int position, int process)
 {
     const Column *column = &shape->columns[position];

@@ -69,6 +69,14 @@ enum {
 /* Fills `positions` with the likeliest places of the shape's process, and NOWHERE; returns how many. */
 unsigned process_choices(const Corpus *corpus, const Shape *shape, int positions[MOST_CHOICES]);
 
+/* The first of those, unless the owner is likelier. */
+int likeliest_process(const Corpus *corpus, const Shape *shape);
+
+static inline bool counts_agree(const Shape *a, const Shape *b)
+{
+    return 2 * a->rows->len >= b->rows->len && 2 * b->rows->len >= a->rows->len;
+}
+
 /* An entry and an exit, with how well they go together. */
 typedef struct Couple {
     Cue cues[2];

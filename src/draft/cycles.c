@@ -26,11 +26,6 @@ static bool is_message(const Shape *shape)
     return shape->wording.direction && shape->wording.message != MESSAGE_OTHER;
 }
 
-static bool counts_agree(const Shape *a, const Shape *b)
-{
-    return 2 * a->rows->len >= b->rows->len && 2 * b->rows->len >= a->rows->len;
-}
-
 static bool find_station(const Corpus *corpus, const Shape *anchor, const Shape *shape, Station *station)
 {
     Couple after = couple_of(corpus, anchor, shape), before = couple_of(corpus, shape, anchor);

@@ -4,7 +4,6 @@
 
 enum {
     LINES_TO_JUDGE = 40,
-    RECORDS_TO_JUDGE = 300,
     DEEPEST_KEY = 3,
 };
 
@@ -140,33 +139,61 @@ typedef struct Record {
     uint32_t values[MOST_KEYS];
 } Record;
 
-/* The key whose values most often have one of these meanings, of those that are words and that vary. */
-static uint32_t wordiest_key(const Corpus *corpus, const GArray *records, Meaning meanings, bool or_any)
+/* What a key's values say, where they are words. */
+typedef struct Speech {
+    Meaning all;
+    unsigned records, telling; /* with words; with one of the meanings sought */
+    bool varies;
+} Speech;
+
+static Speech speech_of(const Corpus *corpus, const GArray *records, uint32_t key, Meaning sought)
+{
+    Speech speech = {0};
+    uint32_t first = NONE;
+    for (unsigned i = 0; i < records->len; i++) {
+        uint32_t id = g_array_index(records, Record, i).values[key];
+        const Term *term = id == NONE ? NULL : corpus_term(corpus, id);
+        if (!term || term->time != NO_VALUE || term->meaning == MEANS_LEVEL ||
+            (term->has_digit && !strchr(names_get(&corpus->names, id), ' ')))
+            continue;
+        first = first == NONE ? id : first;
+        speech.varies |= id != first;
+        speech.all |= term->meaning;
+        speech.records++;
+        speech.telling += (term->meaning & sought) != 0;
+    }
+    return speech;
+}
+
+/* The key that says what happened. */
+static uint32_t find_text_key(const Corpus *corpus, const GArray *records)
 {
     uint32_t best = NONE;
     double most = 0;
     for (uint32_t key = 0; key < corpus->keys.count; key++) {
-        double score = 0;
-        uint32_t first = NONE;
-        bool varies = false;
-        for (unsigned i = 0; i < MIN(records->len, RECORDS_TO_JUDGE); i++) {
-            uint32_t id = g_array_index(records, Record, i).values[key];
-            const Term *term = id == NONE ? NULL : corpus_term(corpus, id);
-            if (!term || term->time != NO_VALUE || term->meaning == MEANS_LEVEL)
-                continue;
-            first = first == NONE ? id : first;
-            varies |= id != first;
-            bool prose = !term->has_digit || strchr(names_get(&corpus->names, id), ' ');
-            score += !prose ? 0 : term->meaning & meanings ? 1 : or_any ? 0.01 : 0;
-        }
-        if (meaning_of(corpus->keys.texts[key]) & (MEANS_PROCESS | MEANS_THREAD | MEANS_LOCK))
-            score /= 200;
-        if (varies && key != corpus->text_key && score > most) {
+        Speech speech = speech_of(corpus, records, key, MEANS_AN_ACT);
+        bool names = meaning_of(corpus->keys.texts[key]) & (MEANS_PROCESS | MEANS_THREAD | MEANS_LOCK);
+        bool enters = speech.all & (MEANS_ENTER | MEANS_HOLD | MEANS_GRANT),
+             leaves = speech.all & (MEANS_EXIT | MEANS_END);
+        double score = 2.0 * (enters + leaves + !names) + 2.0 * ((speech.all & MEANS_SECTION) != 0) +
+                       (2.0 * speech.records + speech.telling) / records->len;
+        if (speech.varies && (!names || (enters && leaves)) && score > most) {
             most = score;
             best = key;
         }
     }
-    return most >= (or_any ? 0.01 : 1) ? best : NONE;
+    return best;
+}
+
+/* Another that names the kind of a message. */
+static uint32_t find_message_key(const Corpus *corpus, const GArray *records)
+{
+    for (uint32_t key = 0; key < corpus->keys.count; key++) {
+        Speech speech = speech_of(corpus, records, key, MEANS_REQUEST | MEANS_REPLY | MEANS_RELEASE | MEANS_TOKEN);
+        if (key != corpus->text_key && 2 * speech.telling > speech.records)
+            return key;
+    }
+    return NONE;
 }
 
 /* Numbers stand for the files' processes if they tell the files apart: node1.log and node2.log, but no node1-b.log. */
@@ -208,12 +235,14 @@ static Row *add_row(Corpus *corpus, uint32_t file, const Line *line)
 
 static void add_records(Corpus *corpus, const GArray *records)
 {
-    corpus->text_key = wordiest_key(corpus, records, MEANS_ENTER | MEANS_EXIT | MEANS_SEND | MEANS_RECEIVE, true);
-    corpus->message_key = wordiest_key(corpus, records, MEANS_REQUEST | MEANS_REPLY | MEANS_TOKEN, false);
+    corpus->text_key = find_text_key(corpus, records);
+    corpus->message_key = find_message_key(corpus, records);
     for (unsigned i = 0; i < records->len; i++) {
         const Record *record = &g_array_index(records, Record, i);
+        if (corpus->text_key != NONE && record->values[corpus->text_key] == NONE)
+            continue;
         add_row(corpus, record->file, record->line);
-        if (corpus->text_key != NONE && record->values[corpus->text_key] != NONE)
+        if (corpus->text_key != NONE)
             corpus_add_text(corpus, corpus->names.texts[record->values[corpus->text_key]]);
         for (uint32_t key = 0; key < corpus->keys.count; key++)
             if (key != corpus->text_key && record->values[key] != NONE)

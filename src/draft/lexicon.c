@@ -49,15 +49,16 @@ static const struct {
                                  "запр* 请求 請求 申请 要求 요청"},
     {MEANS_NOT, "not cannot can't don't doesn't didn't isn't won't couldn't never unable already still defer* delay* "
                 "postpon* timed timeout nao pas non nicht ikke inte nie не 不 未 失败"},
-    {MEANS_NOT | MEANS_FAILED, "fail* denied deny* denies reject* refus* negad* deneg* rechaz*"},
+    {MEANS_NOT | MEANS_FAILED, "fail* falh* fallo denied deny* denies reject* refus* negad* deneg* rechaz*"},
     {MEANS_SECTION,
      "critical* critic* critiq* crit cs cr sc rc ks section secti* seccion secao sessao region regiao "
      "sezione kriti* krytycz* sekc* abschnitt bereich exclusive критич* секци* 临界 臨界 クリティカル 임계"},
     {MEANS_LOCK, "locks mutex* resource* recurso* ressource* risors* file archivo arquivo fichier datei key path "
                  "semaphore lease sperre verrou cerrojo zamek блокировк* ресурс* 锁 鎖 资源 ロック"},
 
-    {MEANS_SEND, "send* sent pass passes passed passing forward* transfer* hand hands handed handing tx envi* envoi* "
-                 "envoy* invia* manda* passa* pasa* gesendet wysy* wysl* posil* отправ* 发送 發送 送信"},
+    {MEANS_SEND,
+     "send* sent resend* pass passes passed passing forward* transfer* hand hands handed handing tx envi* envoi* "
+     "envoy* invia* manda* passa* pasa* gesendet wysy* wysl* posil* отправ* 发送 發送 送信"},
     {MEANS_SEND | MEANS_ALL, "broadcast* multicast* bcast difund* diffus* 广播"},
     {MEANS_SEND | MEANS_REPLY, "replied replying responded responding answered"},
     {MEANS_RECEIVE, "receiv* reciev* recv* rcv* rx recib* receb* recu recoit ricev* empfang* erhalt* modtag* modtog "
@@ -71,10 +72,11 @@ static const struct {
     {MEANS_TO, "to dest* dst target receiver recipient para al ao au vers zu til"},
     {MEANS_FROM, "from src source sender orig* de del desde da von fra od от"},
 
-    {MEANS_PROCESS, "node* process* proc proces* p n pid id peer client* site rank worker host* server member agent "
+    {MEANS_PROCESS, "node* process* requester requestor waiter proc proces* p n pid id peer client* site rank worker "
+                    "host* server member agent "
                     "machine instance pod replica actor owner holder user who by port nodo nœud noeud knoten knude "
                     "wezel uzel cvor maquina процесс* узел клиент* 进程 节点 進程 ノード プロセス"},
-    {MEANS_THREAD, "thread* tid goroutine hilo pool dispatcher поток 线程"},
+    {MEANS_THREAD, "thread* handler manager service listener controller tid goroutine hilo pool dispatcher поток 线程"},
     {MEANS_COUNTER, "clock* clk time times timestamp ts lamport lc logical seq* round iter* count* counter attempt "
                     "term epoch fence version val value size total duration elapsed ms reloj relogio horloge tiempo "
                     "tempo ronda rodada zegar"},
@@ -163,5 +165,7 @@ Meaning meaning_of(Text word)
         length += letter ? g_unichar_to_utf8(plain_letter(c), part + length) : 0;
         after_lower = g_ascii_islower(*at);
     }
-    return meaning | meaning_of_part(lexicon, (Text){part, length});
+    /* A RequestHandler requests nothing. */
+    Meaning last = meaning_of_part(lexicon, (Text){part, length});
+    return last == MEANS_THREAD ? last : meaning | last;
 }

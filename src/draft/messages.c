@@ -33,7 +33,10 @@ void add_requests(Reading *reading, const Cast *cast)
         const Shape *shape = corpus_shape(corpus, id);
         bool second_hand = cue_at(reading->cues, 0)->shape->wording.second_hand;
         Cue cue;
-        if (!shape->wording.wants || shape->wording.all & (MEANS_EXIT | MEANS_REPLY) ||
+        /* What each process waits for only once may be anything. */
+        bool to_the_point = shape->wording.all & (MEANS_SECTION | MEANS_LOCK | MEANS_REQUEST | MEANS_ENTER) ||
+                            shape->rows->len > cast->count;
+        if (!shape->wording.wants || !to_the_point || shape->wording.all & (MEANS_EXIT | MEANS_REPLY) ||
             cues_find(reading->cues, shape) || (shape->wording.direction == MEANS_RECEIVE && !second_hand) ||
             !cast_cue(cast, shape, EVENT_REQUEST, &cue))
             continue;
@@ -112,6 +115,25 @@ static int balance_of(const Cast *cast, const Traffic *traffic, unsigned count, 
     return 4 * one <= both && (ragged || worst <= (anonymous ? (int)cast->count : 2)) ? both - one : 0;
 }
 
+/* One process may end up with the token. If more take it and never pass it on, the log does not show how it leaves. */
+static bool token_moves_on(const Cast *cast, const Traffic *traffic, unsigned count, unsigned subset)
+{
+    unsigned keepers = 0;
+    for (uint32_t process = 0; process < cast->count; process++) {
+        int sent = 0, received = 0;
+        for (unsigned i = 0; i < count; i++) {
+            for (uint32_t other = 0; subset >> i & 1 && other < cast->count; other++) {
+                if (traffic[i].cue.event == EVENT_SEND)
+                    sent += traffic[i].counts[other][process];
+                else
+                    received += traffic[i].counts[process][other];
+            }
+        }
+        keepers += received && !sent;
+    }
+    return keepers <= 1;
+}
+
 static void add_kind(Reading *reading, const Cast *cast, MessageKind kind, Traffic *traffic)
 {
     const Corpus *corpus = reading->corpus;
@@ -130,6 +152,8 @@ static void add_kind(Reading *reading, const Cast *cast, MessageKind kind, Traff
         best = balance > most ? subset : best;
         most = MAX(most, balance);
     }
+    if (kind == MESSAGE_TOKEN && !token_moves_on(cast, traffic, count, best))
+        return;
     for (unsigned i = 0; i < count; i++)
         if (best >> i & 1)
             g_array_append_val(reading->cues, traffic[i].cue);

@@ -19,7 +19,7 @@ const char *doubt_text(Doubt doubt)
     static const char *const texts[] = {
         [DOUBT_WORDS] = "their words do not plainly say entering and leaving",
         [DOUBT_EDGES] = "other lines inside them may be where they really start or end",
-        [DOUBT_LOCK] = "a value on these lines may tell different locks apart",
+        [DOUBT_LOCK] = "these lines may be about different locks",
     };
     return texts[doubt];
 }

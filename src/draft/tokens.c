@@ -121,6 +121,13 @@ static bool looks_like_a_path(Text atom)
            (dot && atom.data + atom.length - dot > 2);
 }
 
+/* A path, or a class with its package. */
+static bool is_long_name(Text atom)
+{
+    return memchr(atom.data, '/', atom.length) ||
+           memchr(atom.data, '.', atom.length) != memrchr(atom.data, '.', atom.length);
+}
+
 /* The leading digits, or the leading letters. */
 static Text first_piece(Text atom)
 {
@@ -138,7 +145,7 @@ static Token atom_token(Corpus *corpus, Text *atom, bool names_lock)
     const Term *term = corpus_term(corpus, id);
     if (!term->has_digit && !looks_like_a_path(*atom))
         return (Token){id, term->meaning == MEANS_LEVEL ? TOKEN_LEVEL : TOKEN_WORD};
-    if (!(term->meaning & MEANS_AN_ACT) || memchr(atom->data, '/', atom->length) ||
+    if (!(term->meaning & MEANS_AN_ACT) || is_long_name(*atom) ||
         (names_lock && !(meaning_of(first_piece(*atom)) & MEANS_AN_ACT)))
         return (Token){id, TOKEN_VALUE};
     *atom = first_piece(*atom);

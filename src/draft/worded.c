@@ -51,7 +51,7 @@ static bool try_variant(Reading *reading, const Shape *shape, EventKind event)
 {
     const Corpus *corpus = reading->corpus;
     g_auto(Stays) before = reading_stays(reading);
-    if (!faults_of(&before) || cues_find(reading->cues, shape))
+    if (2 * faults_of(&before) < (int)shape->rows->len || cues_find(reading->cues, shape))
         return false;
     int positions[MOST_CHOICES];
     unsigned count = process_choices(corpus, shape, positions);
@@ -70,42 +70,58 @@ static bool try_variant(Reading *reading, const Shape *shape, EventKind event)
     return false;
 }
 
-/* Whether two shapes have the same words but for one, as "took read lock" and "took write lock" do. */
-static bool nearly_same_words(const Shape *a, const Shape *b)
+typedef enum Kinship {
+    KINSHIP_NONE,
+    KINSHIP_NEAR, /* one word differs, and it is not the verb */
+    KINSHIP_SAME, /* none does, or only "read" and "write" */
+} Kinship;
+
+static Kinship kinship_of(const Corpus *corpus, const Shape *a, const Shape *b)
 {
-    unsigned differences = 0;
+    Kinship kinship = KINSHIP_SAME;
     for (int i = 0, k = 0;; i++, k++) {
         while (i < a->length && a->tokens[i].kind != TOKEN_WORD)
             i++;
         while (k < b->length && b->tokens[k].kind != TOKEN_WORD)
             k++;
         if (i == a->length || k == b->length)
-            return i == a->length && k == b->length && differences < 2;
-        differences += a->tokens[i].term != b->tokens[k].term;
+            return i == a->length && k == b->length ? kinship : KINSHIP_NONE;
+        Meaning ours = corpus_term(corpus, a->tokens[i].term)->meaning,
+                theirs = corpus_term(corpus, b->tokens[k].term)->meaning;
+        if (a->tokens[i].term == b->tokens[k].term || (ours ^ theirs) == (MEANS_READ | MEANS_WRITE))
+            continue;
+        if (kinship == KINSHIP_NEAR || i == a->wording.verb)
+            return KINSHIP_NONE;
+        kinship = KINSHIP_NEAR;
     }
 }
 
-/* A second entry with an exit of its own counts if it is worded like the first, or is that of other processes. */
+/* A second entry with an exit of its own counts if it is worded like the first, or is that of other processes. Unless
+ * its words are the same, it may be another lock's. */
 static void try_second_couple(Reading *reading, const Shape *enter, const Shape *exit)
 {
-    if (cues_find(reading->cues, enter) || cues_find(reading->cues, exit))
+    const Corpus *corpus = reading->corpus;
+    const Cue main = *cue_at(reading->cues, 0);
+    Kinship kinship =
+        MIN(kinship_of(corpus, enter, main.shape), kinship_of(corpus, exit, cue_at(reading->cues, 1)->shape));
+    bool plain = score_for(enter, EVENT_ENTER) >= SURE && score_for(exit, EVENT_EXIT) >= SURE;
+    if (cues_find(reading->cues, enter) || cues_find(reading->cues, exit) || !(kinship || plain) ||
+        !counts_agree(enter, exit))
         return;
-    Couple couple = couple_of(reading->corpus, enter, exit);
-    if (couple.regularity < 0.8 || (couple.cues->process == NOWHERE) != (cue_at(reading->cues, 0)->process == NOWHERE))
+    Couple couple = couple_of(corpus, enter, exit);
+    if (couple.regularity < 0.8 || (couple.cues->process == NOWHERE) != (main.process == NOWHERE))
         return;
     for (unsigned i = 0; i < 2 && couple.cues[i].lock == NOWHERE; i++)
-        couple.cues[i].lock =
-            lock_like(reading->corpus, cue_at(reading->cues, 0), couple.cues[i].shape, couple.cues[i].process);
+        couple.cues[i].lock = lock_like(corpus, &main, couple.cues[i].shape, couple.cues[i].process);
     g_auto(Stays) before = reading_stays(reading);
-    g_auto(Stays) own = stays_of(reading->corpus, couple.cues, 2);
+    g_auto(Stays) own = stays_of(corpus, couple.cues, 2);
     g_array_append_vals(reading->cues, couple.cues, 2);
     g_auto(Stays) after = reading_stays(reading);
-    bool alike = nearly_same_words(enter, cue_at(reading->cues, 0)->shape) &&
-                 nearly_same_words(exit, cue_at(reading->cues, 1)->shape);
-    bool strangers = stays_processes(&after) == stays_processes(&before) + stays_processes(&own) &&
-                     score_for(enter, EVENT_ENTER) >= SURE && score_for(exit, EVENT_EXIT) >= SURE;
-    if (faults_of(&after) > faults_of(&before) + faults_of(&own) || !(alike || strangers))
+    bool strangers = stays_processes(&after) == stays_processes(&before) + stays_processes(&own);
+    if (faults_of(&after) > faults_of(&before) + faults_of(&own) || !(kinship || strangers))
         g_array_set_size(reading->cues, reading->cues->len - 2);
+    else if (kinship != KINSHIP_SAME)
+        reading->doubt = DOUBT_LOCK;
 }
 
 static void add_single_variants(Reading *reading, const GArray *candidates, EventKind event)
@@ -141,16 +157,26 @@ static void add_variants(Reading *reading)
     mark_shared(reading);
 }
 
+static bool repeats_process(const Corpus *corpus, const Cue *cue, int position)
+{
+    for (uint32_t i = 0; i < cue->shape->rows->len; i++) {
+        uint32_t row = shape_row(cue->shape, i);
+        if (corpus_cell(corpus, row, position)->identity != cue_process(corpus, cue, row))
+            return false;
+    }
+    return true;
+}
+
 /* A grant in a coordinator's own log is an entry; one among many voters' is not. */
 static bool has_one_voice(const Corpus *corpus, const Cue *cue)
 {
     const Shape *shape = cue->shape;
     for (int position = 0; position < shape->length; position++)
-        if (position != cue->process && position != cue->lock && shape->columns[position].distinct > 1 &&
-            process_prior(corpus, shape, position) >= 0)
+        if (position != cue->lock && shape->columns[position].distinct > 1 &&
+            process_prior(corpus, shape, position) >= 0 && !repeats_process(corpus, cue, position))
             return false;
-    return corpus_row(corpus, shape_row(shape, 0))->file ==
-           corpus_row(corpus, shape_row(shape, shape->rows->len - 1))->file;
+    uint32_t first = shape_row(shape, 0), last = shape_row(shape, shape->rows->len - 1);
+    return corpus_row(corpus, first)->file == corpus_row(corpus, last)->file;
 }
 
 static Doubt doubt_of(const Corpus *corpus, const Couple *couple)
@@ -162,10 +188,23 @@ static Doubt doubt_of(const Corpus *corpus, const Couple *couple)
     return couple->unsure_lock ? DOUBT_LOCK : DOUBT_NONE;
 }
 
+static double merit_of(double regularity, double prior, double words, unsigned sections, bool timed)
+{
+    return 8 * regularity + MIN(prior, 1) + words + g_bit_storage(sections) + (timed ? 0.5 : 0);
+}
+
+/* Variants may make up for some of a difference in counts. */
+static double most_merit_of(const Shape *enter, const Shape *exit)
+{
+    unsigned fewer = MIN(enter->rows->len, exit->rows->len), more = MAX(enter->rows->len, exit->rows->len);
+    return more > 8 * fewer ? 0 : merit_of(1, 1, enter->wording.enter + exit->wording.exit, MIN(more, 2 * fewer), true);
+}
+
 /* Sets the reading to the couple and its variants, and returns their merit; 0 if they do not behave. */
 static double try_couple(Reading *reading, const Couple *couple, bool with_variants)
 {
     g_array_append_vals(g_array_set_size(reading->cues, 0), couple->cues, 2);
+    reading->doubt = DOUBT_NONE;
     if (with_variants)
         add_variants(reading);
     g_auto(Stays) stays = reading_stays(reading);
@@ -176,8 +215,7 @@ static double try_couple(Reading *reading, const Couple *couple, bool with_varia
     bool lifetimes = stays.items->len <= stays_processes(&stays) && MAX(enter, exit) < SURE + 1;
     if (regularity < (plain ? 0.5 : 0.85) || (!plain && lifetimes && (stays.closed < 2 || stays_overlaps(&stays))))
         return 0;
-    return 8 * regularity + MIN(couple->prior, 1) + enter + exit + g_bit_storage(stays.closed) +
-           (stays_are_timed(&stays) ? 0.5 : 0);
+    return merit_of(regularity, couple->prior, enter + exit, stays.closed, stays_are_timed(&stays));
 }
 
 bool find_worded_sections(Reading *reading)
@@ -189,6 +227,8 @@ bool find_worded_sections(Reading *reading)
     double most = 0;
     for (unsigned i = 0; i < enters->len; i++) {
         for (unsigned k = 0; k < exits->len; k++) {
+            if (most_merit_of(candidate_at(enters, i), candidate_at(exits, k)) <= most)
+                continue;
             Couple couple = couple_of(corpus, candidate_at(enters, i), candidate_at(exits, k));
             double merit = couple.closed ? try_couple(reading, &couple, couple.regularity < 0.95) : 0;
             if (merit > most) {
@@ -201,8 +241,18 @@ bool find_worded_sections(Reading *reading)
     if (!best.closed)
         return false;
     try_couple(reading, &best, true);
-    reading->doubt = doubt_of(corpus, &best);
+    reading->doubt = reading->doubt ? reading->doubt : doubt_of(corpus, &best);
     return true;
+}
+
+/* With no exit to alternate with, the line must name the lock, or else be said of several processes. */
+static bool stands_alone(const Corpus *corpus, const Cue *cue)
+{
+    const Wording *wording = &cue->shape->wording;
+    if (wording->enter >= SURE && wording->all & (MEANS_SECTION | MEANS_LOCK))
+        return true;
+    return wording->enter >= 2 && process_prior(corpus, cue->shape, cue->process) >= 2 &&
+           (!wording->second_hand || has_one_voice(corpus, cue));
 }
 
 bool find_lone_entries(Reading *reading)
@@ -210,17 +260,12 @@ bool find_lone_entries(Reading *reading)
     const Corpus *corpus = reading->corpus;
     g_autoptr(GArray) enters = candidates_for(corpus, EVENT_ENTER, MOST_VARIANTS);
     for (unsigned i = 0; i < enters->len; i++) {
-        const Shape *shape = candidate_at(enters, i);
-        bool named = shape->wording.enter >= SURE && shape->wording.all & (MEANS_SECTION | MEANS_LOCK);
-        if (reading->cues->len ? !nearly_same_words(shape, cue_at(reading->cues, 0)->shape) ||
-                                     shape->wording.enter != cue_at(reading->cues, 0)->shape->wording.enter
-                               : !named)
-            continue;
-        int positions[MOST_CHOICES];
-        process_choices(corpus, shape, positions);
-        bool by_owner = process_prior(corpus, shape, *positions) < process_prior(corpus, shape, NOWHERE);
-        Cue cue = cue_new(corpus, shape, EVENT_ENTER, by_owner ? NOWHERE : *positions);
-        g_array_append_val(reading->cues, cue);
+        const Shape *shape = candidate_at(enters, i),
+                    *main = reading->cues->len ? cue_at(reading->cues, 0)->shape : NULL;
+        Cue cue = cue_new(corpus, shape, EVENT_ENTER, likeliest_process(corpus, shape));
+        if (main ? kinship_of(corpus, shape, main) && shape->wording.enter == main->wording.enter
+                 : stands_alone(corpus, &cue))
+            g_array_append_val(reading->cues, cue);
     }
     return reading->cues->len;
 }

@@ -186,10 +186,7 @@ static void gather_blanks(Writer *writer)
     const Corpus *corpus = writer->corpus;
     for (uint32_t id = 0; id < MIN(corpus->shapes->len, RULES_TO_FILL_IN); id++) {
         const Shape *shape = corpus_shape(corpus, id);
-        int positions[MOST_CHOICES];
-        process_choices(corpus, shape, positions);
-        Cue cue =
-            cue_new(corpus, shape, EVENT_USE, process_prior(corpus, shape, *positions) > 0 ? *positions : NOWHERE);
+        Cue cue = cue_new(corpus, shape, EVENT_USE, likeliest_process(corpus, shape));
         Entry *entry = entry_for(writer, shape);
         g_autoptr(GString) templates = g_string_new(NULL);
         capture(writer, entry, cue.process, "process", "process", templates);

@@ -266,3 +266,26 @@ def test_marks_and_controls_in_a_line_stay_text(locktrace):
     lines = [f"{odd} w{n} {verb} CS" for n in (1, 2, 1) for verb in ("enters", "leaves")]
     assert check(locktrace, timed(*lines))[:2] == (3, "pass")
     assert locktrace("format", "draft", "logs").stdout.replace("\n", "").isprintable()
+
+
+def test_a_programs_start_and_end_are_no_section(locktrace):
+    lines = ["w0 START", *turns("w{} CS_BEGIN", "w{} CS_LEAVE"), "w0 END"]
+    assert check(locktrace, timed(*lines))[:2] == (6, "pass")
+
+
+def test_a_servers_own_mutex_does_not_accuse_its_clients(locktrace):
+    lines = [line for n in (1, 2, 1, 2) for line in (f"w{n} enters CS", "w9 acquired the table mutex", "tick",
+                                                     "w9 released the table mutex", f"w{n} leaves CS")]
+    assert check(locktrace, timed(*lines))[1] != "fail"
+
+
+def test_a_token_whose_return_is_not_logged_is_left_out(locktrace):
+    lines = [line for n in (1, 2, 3) for line in (f"w0 sent token to w{n}", f"w{n} got token from w0",
+                                                  f"w{n} enters CS", f"w{n} leaves CS")]
+    assert check(locktrace, timed(*lines))[:2] == (3, "pass")
+
+
+def test_a_classs_name_is_not_wording(locktrace):
+    lines = turns("org.demo.RequestQueue.exitWhenIdle RequestHandler: w{} entered CS",
+                  "org.demo.RequestQueue.enterAgain RequestHandler: w{} left CS")
+    assert check(locktrace, timed(*lines, *lines[:1], *lines[2:3], "tick", lines[1], lines[3]))[:2] == (8, "fail")
