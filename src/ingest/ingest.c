@@ -193,6 +193,8 @@ static Format *load_own_format(const Plan *plan, Choice *choice, const IngestSet
 {
     const Source *own = plan->inputs->format_file;
     g_ptr_array_add(choice->remarks, g_strdup_printf("Read with %s, which came with the logs.", own->name));
+    if (setup->used_own_format)
+        *setup->used_own_format = true;
     return format_from_source(own, !setup->submission, error);
 }
 

@@ -18,8 +18,9 @@ typedef struct IngestSetup {
     /* The paths are untrusted. No link leads out of them and no pipe or device is read. Their own format.yaml wins over
      * options->format, but extends only built-in formats. Neither it nor their lines assume any option. */
     bool submission;
-    uint64_t max_bytes; /* of text, once unpacked */
-    int64_t max_time;   /* a duration */
+    bool *used_own_format; /* set to true if that file is used */
+    uint64_t max_bytes;    /* of text, once unpacked */
+    int64_t max_time;      /* a duration */
 } IngestSetup;
 
 /* Reads the paths, a list that ends with NULL in which "-" is standard input. A bad line is a remark in the log; what

@@ -98,7 +98,9 @@ static void a_submission_says_how_to_read_it_and_nothing_more(G_GNUC_UNUSED void
     write_file("in/a.log", "w", "takes\n");
     write_file("in/format.yaml", "w", "rules: [{match: takes, event: enter}]\nassume: {skew: 1h}\n");
     g_autoptr(Log) trusted = read_with("in", (IngestSetup){0}, NULL);
-    g_autoptr(Log) untrusted = read_with("in", (IngestSetup){.submission = true}, NULL);
+    bool own = false;
+    g_autoptr(Log) untrusted = read_with("in", (IngestSetup){.submission = true, .used_own_format = &own}, NULL);
+    assert_true(own);
     assert_true(options_has(trusted->options, "skew"));
     assert_false(options_has(untrusted->options, "skew"));
     assert_int_equal(log_run(untrusted, 0)->count, 1);
