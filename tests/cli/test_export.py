@@ -55,6 +55,12 @@ def test_joining_files_does_not_put_their_lines_in_order(locktrace):
     assert locktrace.json("check", "-", input=lines)["verdict"] == "inconclusive"
 
 
+def test_an_export_says_that_its_format_was_a_guess(locktrace):
+    log = locktrace.write("printers.log", (locktrace.root / "samples/free-text/printers.log").read_text())
+    assert locktrace.json("check", log)["drafted"]
+    assert json.loads(locktrace("export", log, "--to", "jsonl", status=0).stdout.splitlines()[0])["drafted"]
+
+
 def test_runs_stay_apart(locktrace):
     log = locktrace.write("runs.jsonl", [{"run": run, "process": run, "event": "enter"} for run in "ab"])
     lines = locktrace("export", log, "--to", "jsonl", status=0).stdout

@@ -125,7 +125,7 @@ static void put_assumptions(FILE *stream, const Log *log)
     }
     put(stream, MARK ",\"assume\":");
     json_print_compact(stream, assume);
-    put(stream, ",");
+    put(stream, log->drafted ? ",\"drafted\":true," : ",");
 }
 
 static void write_jsonl(const Analysis *analysis, FILE *stream)
