@@ -20,8 +20,6 @@ static const char *oddity_of_section(const Trace *trace, const Section *section,
         return "makes several entries of one line";
     if (same_moment(trace, section->enter, section->exit))
         return "makes an entry and its exit of one line, so no section can overlap another";
-    if (same_moment(trace, section->request, section->enter))
-        return "makes a request and its entry of one line, so no request can go unserved";
     if (trace_earliest(trace, section->enter) != NO_VALUE ||
         (section->exit != NONE && trace_earliest(trace, section->exit) != NO_VALUE))
         return "blurs when a section began or ended";
@@ -40,11 +38,16 @@ static bool audit_run(Grade *grade, const Run *run)
 {
     const Trace *trace = run->trace;
     const Sections *sections = &run->order->sections;
+    uint32_t instant = 0; /* one line may give both times of a wait, and some waits are shorter than a tick */
     for (uint32_t i = 0; i < sections->count; i++) {
         const Section *section = &sections->items[i];
+        instant += same_moment(trace, section->request, section->enter);
         if (object(grade, run, section->enter, oddity_of_section(trace, section, i ? section - 1 : NULL)))
             return true;
     }
+    if (instant && instant == sections->count)
+        return object(grade, run, sections->items->enter,
+                      "makes each request of its entry's line, so no request can go unserved");
     for (uint32_t event = 0; event < trace->count; event++)
         if (trace->kind[event] == EVENT_RECEIVE && same_line(trace, event, order_partner(run->order, event)))
             return object(grade, run, event, "makes both sides of a message of one line");

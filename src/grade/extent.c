@@ -129,7 +129,7 @@ Extent extent_of(const RunAnalysis *run, const Rubric *rubric)
     if (!census.entries)
         return (Extent){0, g_strdup(sections->entries
                                         ? "no two processes had to exclude each other, so nothing was put to the test"
-                                        : "no line shows a process entering")};
+                                        : "no process entered")};
     if (g_strcmp0(run->algorithm, algorithm_names[ALGORITHM_COORDINATOR]) == 0)
         census.coordinator = find_coordinator(&census);
 

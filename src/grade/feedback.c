@@ -62,18 +62,28 @@ static void print_reasons(Terminal *terminal, const Grade *grade)
     }
 }
 
-/* Of several runs, the first few that went worst. */
+static void print_run(Terminal *terminal, const Analysis *analysis, unsigned index)
+{
+    RunAnalysis *run = &analysis->runs[index];
+    g_autofree char *heading = g_strdup_printf("What run %u of %u shows", index + 1, analysis->run_count);
+    print_heading(terminal, analysis->run_count > 1 ? heading : "What the logs show");
+    text_print_analysis(terminal, &(Analysis){analysis->log, run, 1, run->verdict}, false);
+}
+
+/* The few runs that went worst; the first, if all passed. */
 static void print_runs(Terminal *terminal, const Analysis *analysis)
 {
-    unsigned shown = 0, most = analysis->verdict == VERDICT_PASS ? 1 : RUNS_SHOWN;
-    for (unsigned i = 0; i < analysis->run_count && shown < most; i++) {
-        if (analysis->runs[i].verdict != analysis->verdict)
-            continue;
-        g_autofree char *heading = g_strdup_printf("What run %u of %u shows", i + 1, analysis->run_count);
-        print_heading(terminal, analysis->run_count > 1 ? heading : "What the logs show");
-        text_print_analysis(terminal, &(Analysis){analysis->log, &analysis->runs[i], 1, analysis->verdict}, false);
-        shown++;
+    unsigned shown = 0;
+    for (Verdict verdict = VERDICT_FAIL; verdict > VERDICT_PASS; verdict--) {
+        for (unsigned i = 0; i < analysis->run_count && shown < RUNS_SHOWN; i++) {
+            if (analysis->runs[i].verdict != verdict)
+                continue;
+            print_run(terminal, analysis, i);
+            shown++;
+        }
     }
+    if (!shown)
+        print_run(terminal, analysis, 0);
 }
 
 static void print_fixes(Terminal *terminal, const Grade *grade)
@@ -91,6 +101,11 @@ static void print_fixes(Terminal *terminal, const Grade *grade)
         terminal_end_line(terminal);
         print_fix(terminal, code);
     }
+    if (!shown)
+        return;
+    terminal_end_line(terminal);
+    terminal_wrap(terminal, STYLE_PLAIN, 0,
+                  "Options such as --ending are set by the course's rubric, not by a submission.");
 }
 
 static char *advice_on(const Analysis *analysis, const char *check)

@@ -127,9 +127,9 @@ static void review_open_checks(Grade *grade, const Analysis *analysis, const Rub
         const char *check = ((const CheckResult *)results->pdata[i])->name;
         const RunAnalysis *run = worst_run(analysis, check);
         const CheckResult *result = analysis_result(run, check);
-        bool required = check_is_required(rubric->options, check);
-        if (result->verdict == VERDICT_INCONCLUSIVE ? required || undecided
-                                                    : result->verdict == VERDICT_SKIPPED && required) {
+        bool open = result->verdict == VERDICT_INCONCLUSIVE;
+        if (check_is_required(rubric->options, check) ? open || result->verdict == VERDICT_SKIPPED
+                                                      : open && undecided) {
             g_autofree char *why = said_of_run(analysis, run, result->summary);
             grade_add_reason(grade, "%s is %s: %s", check, verdict_names[result->verdict], why);
         }
