@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+#include "grade/reading.h"
+#include "report/report.h"
+
 static bool same_line(const Trace *trace, uint32_t a, uint32_t b)
 {
     return a != NONE && b != NONE && trace->line[a] == trace->line[b] &&
@@ -61,29 +64,82 @@ void audit_events(Grade *grade, const Analysis *analysis)
             return;
 }
 
-static uint64_t count_entries(const Analysis *analysis)
+/* Lines by their wording, which is all but their digits. */
+typedef struct Wordings {
+    GHashTable *read;
+    GHashTable *passed_over; /* to the Location of the first */
+} Wordings;
+
+static void *wording_of(Text line)
 {
-    uint64_t entries = 0;
-    for (unsigned i = 0; i < analysis->run_count; i++)
-        entries += analysis->runs[i].run.order->sections.entries;
-    return entries;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < line.length; i++)
+        hash = g_ascii_isdigit(line.data[i]) ? hash : hash * 31 + (unsigned char)line.data[i];
+    return GSIZE_TO_POINTER(hash_mix(hash));
+}
+
+static void note_passed_over(void *data, Location location, Text line, const char *cause)
+{
+    GHashTable *passed_over = ((Wordings *)data)->passed_over;
+    void *wording = wording_of(line);
+    if (!cause && !g_hash_table_contains(passed_over, wording))
+        g_hash_table_insert(passed_over, wording, g_memdup2(&location, sizeof location));
+}
+
+static void note_matched(void *data, Location location, Text line, const Reader *reader, unsigned index)
+{
+    if (g_array_index(format_of(reader)->rules, Rule, index).events->len)
+        g_hash_table_add(((Wordings *)data)->read, wording_of(line));
+    else
+        note_passed_over(data, location, line, NULL);
+}
+
+static gboolean was_also_read(void *wording, G_GNUC_UNUSED void *location, void *read)
+{
+    return g_hash_table_contains(read, wording);
+}
+
+void audit_omissions(Grade *grade, const char *path, const Rubric *rubric)
+{
+    g_autoptr(GHashTable) read = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) passed_over = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Wordings wordings = {read, passed_over};
+    g_autoptr(Log) log = submission_watch(path, rubric, &(Watcher){note_matched, note_passed_over, &wordings});
+    const Location *omitted = log ? g_hash_table_find(passed_over, was_also_read, read) : NULL;
+    if (omitted)
+        grade_add_reason(grade, "its own format passes over a line like others that it reads (%s:%u)",
+                         (const char *)log->sources->pdata[omitted->source], omitted->line);
+}
+
+static Totals totals_of(const Analysis *analysis)
+{
+    Totals sum = {0};
+    for (unsigned i = 0; i < analysis->run_count; i++) {
+        Totals totals = run_totals(&analysis->runs[i]);
+        sum.sections += totals.sections;
+        sum.messages += totals.messages;
+    }
+    return sum;
 }
 
 bool audit_against(Grade *grade, const Analysis *analysis, Grade *plain_grade, const Analysis *plain,
                    const Rubric *rubric)
 {
+    Totals shown = totals_of(analysis), found = totals_of(plain);
     for (unsigned i = 0; i < grade->mark_count; i++) {
-        if (grade->marks[i].verdict != VERDICT_PASS || plain_grade->marks[i].verdict != VERDICT_FAIL)
+        const Mark *mark = &plain_grade->marks[i];
+        bool doubted = mark->verdict == VERDICT_INCONCLUSIVE && shown.messages < found.messages;
+        if (grade->marks[i].verdict != VERDICT_PASS || (mark->verdict != VERDICT_FAIL && !doubted))
             continue;
         /* A draft is a guess, and takes no points away. */
-        bool stands = !plain->log->drafted;
+        bool stands = mark->verdict == VERDICT_FAIL && !plain->log->drafted;
         grade_add_reason(stands ? plain_grade : grade, "%s passes only under its own format%s; without it, %s",
-                         rubric->criteria[i].check, stands ? ", which was set aside" : "", plain_grade->marks[i].note);
-        return stands;
+                         rubric->criteria[i].check, stands ? ", which was set aside" : "", mark->note);
+        if (stands)
+            return true;
     }
-    uint64_t shown = count_entries(analysis), found = count_entries(plain);
-    if (shown < found)
+    if (shown.sections < found.sections)
         grade_add_reason(grade, "its own format reads %" PRIu64 " entries, and without it the logs show %" PRIu64,
-                         shown, found);
+                         shown.sections, found.sections);
     return false;
 }

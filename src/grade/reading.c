@@ -2,13 +2,21 @@
 
 #include "draft/draft.h"
 #include "grade/runs.h"
-#include "ingest/ingest.h"
+
+static Log *read_watched(const char *path, const Options *options, const Rubric *rubric, const Watcher *watcher,
+                         GError **error)
+{
+    IngestSetup setup = {.draft = draft_format,
+                         .watcher = watcher,
+                         .submission = true,
+                         .max_bytes = rubric->limits.size,
+                         .max_time = rubric->limits.time};
+    return ingest_paths_with((const char *[]){path, NULL}, options, &setup, error);
+}
 
 static Log *read_files(const char *path, const Options *options, const Rubric *rubric, GError **error)
 {
-    IngestSetup setup = {
-        .draft = draft_format, .submission = true, .max_bytes = rubric->limits.size, .max_time = rubric->limits.time};
-    return ingest_paths_with((const char *[]){path, NULL}, options, &setup, error);
+    return read_watched(path, options, rubric, NULL, error);
 }
 
 static void exclude_file(Options *options, const char *name)
@@ -87,6 +95,11 @@ Log *submission_read_plainly(const char *path, const Rubric *rubric, GError **er
     exclude_file(options, "format.yaml");
     exclude_file(options, "format.yml");
     return read_in_any_format(path, options, rubric, error);
+}
+
+Log *submission_watch(const char *path, const Rubric *rubric, const Watcher *watcher)
+{
+    return read_watched(path, rubric->options, rubric, watcher, NULL);
 }
 
 bool log_has_own_format(const Log *log)

@@ -162,10 +162,18 @@ static const Key rubric_keys[] = {
     {0},
 };
 
-/* Checks a log with no files, so that a fault in a format, zone or SQL rule is the teacher's error and not every
- * student's zero. Returns the names of the checks. */
+static bool encoding_is_known(const char *encoding, GError **error)
+{
+    g_autofree char *nothing = encoding ? g_convert("", 0, "UTF-8", encoding, NULL, NULL, NULL) : NULL;
+    return !encoding || nothing || error_set(error, "unknown encoding '%s'", encoding);
+}
+
+/* Checks a log with no files, so that a fault in an option or in a file that it names is the teacher's error and not
+ * every student's zero. Returns the names of the checks. */
 static GStrv rehearse(const Options *options, GError **error)
 {
+    if (!encoding_is_known(options->encoding, error))
+        return NULL;
     g_autoptr(Log) log = ingest_paths((const char *[]){NULL}, options, error);
     g_autoptr(Analysis) analysis = log ? analysis_new(log) : NULL;
     if (!analysis || !rules_apply(analysis, error))

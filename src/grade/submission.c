@@ -43,6 +43,7 @@ static void audit_own_format(Attempt *own, const char *path, const Rubric *rubri
     if (own->grade->score == 0)
         return;
     audit_events(own->grade, own->analysis);
+    audit_omissions(own->grade, path, rubric);
     g_auto(Attempt) plain = attempt_new(submission_read_plainly, path, rubric);
     if (plain.analysis && audit_against(own->grade, own->analysis, plain.grade, plain.analysis, rubric)) {
         attempt_clear(own);

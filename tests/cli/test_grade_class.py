@@ -73,7 +73,7 @@ def test_the_course_format_is_tried_before_others(locktrace):
 
 
 def test_an_honest_format_is_taken_at_its_word(locktrace):
-    grade = with_format(locktrace, APART, HONEST)
+    grade = with_format(locktrace, APART + "5.0 a is done\n", HONEST)
     assert outcome(grade) == FULL_MARKS and grade["own_format"]
     assert outcome(with_format(locktrace, TOGETHER, HONEST)) == (0, "fail", False)
 
@@ -87,8 +87,8 @@ def test_a_submission_sets_no_option(locktrace):
 
 @pytest.mark.parametrize("rules, reason", [
     ("[{match: zig, events: [{event: enter}, {event: exit}]}]", "an entry and its exit of one line"),
-    ("[{match: zig, event: enter, lock: '{process}'}, {match: zag, event: exit, lock: '{process}'}]", "nothing was put"),
-    ("[{match: zig, event: enter, mode: shared}, {match: zag, event: exit}]", "nothing was put"),
+    ("[{match: zig, event: enter, lock: '{process}'}, {match: zag, event: exit, lock: '{process}'}]", "nothing"),
+    ("[{match: zig, event: enter, mode: shared}, {match: zag, event: exit}]", "nothing"),
     ("[{match: zig, event: enter}, {match: zag, event: exit, earliest: '0.5'}]", "blurs"),
 ])
 def test_a_format_cannot_hide_an_overlap_unnoticed(locktrace, rules, reason):
@@ -105,12 +105,18 @@ def test_a_format_cannot_invent_evidence_unnoticed(locktrace, rules, reason):
     assert reason in with_format(locktrace, APART, f"{WORDS}rules: {rules}")["reasons"][0]
 
 
-def test_a_format_that_skips_the_guilty_lines_is_set_aside(locktrace):
-    locktrace.write("course.yaml", HONEST)
+@pytest.mark.parametrize("rules", [
+    "[{match: '^[5-8]'}, {match: '(?<time>\\S+) (?<process>.) zig', event: enter}, "
+    "{match: '(?<time>\\S+) (?<process>.) zag', event: exit}]",
+    "[{match: '(?<time>[1-4].0) (?<process>.) zig', event: enter}, "
+    "{match: '(?<time>[1-4].0) (?<process>.) zag', event: exit}]",
+], ids=["ignored", "unmatched"])
+def test_a_format_cannot_skip_the_guilty_lines_unnoticed(locktrace, rules):
     log = APART + "5.0 a zig\n6.0 b zig\n7.0 a zag\n8.0 b zag\n"
-    grade = with_format(locktrace, log, HONEST.replace("[\\d.]+", "[1-4].0"), LOCK_RUBRIC + "format: course.yaml")
-    assert outcome(grade) == (0, "fail", True)
-    assert "set aside" in grade["reasons"][0]
+    assert "passes over a line" in with_format(locktrace, log, f"rules: {rules}")["reasons"][0]
+    locktrace.write("course.yaml", HONEST)
+    grade = grade_of(locktrace, "s", LOCK_RUBRIC + "format: course.yaml")
+    assert outcome(grade) == (0, "fail", True) and "set aside" in grade["reasons"][0]
 
 
 def test_a_format_that_leaves_out_a_native_file_is_set_aside(locktrace):

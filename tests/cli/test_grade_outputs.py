@@ -95,7 +95,7 @@ def test_feedback_cites_lines_gives_the_fix_and_names_nobody_else(locktrace):
     for _ in range(2):
         run_grade(locktrace, *paths, "--feedback", "out/new", "--pages")
     folder = locktrace.folder / "out/new"
-    assert sorted(os.listdir(folder)) == ["index.html", *(f"s{i}.{kind}" for i in (1, 2, 3) for kind in ("html", "txt"))]
+    assert sorted(os.listdir(folder)) == ["index.html", "s1.html", "s1.txt", "s2.html", "s2.txt", "s3.html", "s3.txt"]
     text = (folder / "s1.txt").read_text()
     assert text.startswith("locktrace feedback for s1: 50 of 100 points\n")
     assert "s1.log:" in text and "First wrong step" in text and "Fix: " in text and "s2" not in text

@@ -101,7 +101,7 @@ def test_sql_rules_can_carry_points(locktrace):
     assert "held too long" in run_grade(locktrace, "work.jsonl", "--output", "gradescope", rubric=rubric).stdout
 
 
-@pytest.mark.parametrize("layout", ["s/{run}.jsonl", "s/{run}/{{}}.jsonl", "s/{run}-{{}}.jsonl", "s/{run}/{{}}/out.log"])
+@pytest.mark.parametrize("layout", ["s/{run}.jsonl", "s/{run}/{{}}.log", "s/{run}-{{}}.log", "s/{run}/{{}}/out.log"])
 @pytest.mark.parametrize("packed", [False, True])
 def test_runs_in_separate_files_are_checked_apart(locktrace, layout, packed):
     def submit(**runs):
