@@ -245,6 +245,6 @@ def test_ordinary_patterns_read_a_long_line(locktrace):
 
 
 def test_a_built_in_format_is_found_late_in_a_log(locktrace):
-    locks = "Lock 14 acquired on /tmp/a.lock\nLock 14 released on /tmp/a.lock\n"
+    locks = "".join(f"Lock 140211893472656 {verb} on /tmp/a.lock\n" for verb in ("acquired", "released"))
     report = locktrace.json("check", locktrace.write("log", "nothing to report\n" * 600000 + locks))
     assert (report["format"], report["trace"]["sections"]) == ("filelock", 1)
