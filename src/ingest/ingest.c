@@ -238,7 +238,7 @@ Log *ingest_paths_with(const char *const *paths, const Options *options, const I
     Log *log = choose(plan, &choice, options, setup, error) ? read_plan(plan, options, UINT64_MAX, setup, error) : NULL;
     if (!log)
         return NULL;
-    log->drafted = choice.drafted;
+    log->drafted |= choice.drafted;
     for (unsigned i = 0; i < choice.remarks->len; i++)
         log_remark_once(log, g_ptr_array_index(choice.remarks, i));
     return log;

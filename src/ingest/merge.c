@@ -200,6 +200,7 @@ bool merge_batch(Merge *merge, Batch *batch, GError **error)
         if (!merge_piece(merge, batch, &g_array_index(batch->pieces, Piece, i), error))
             return false;
     merge_remarks(merge, batch);
+    merge->log->drafted |= batch->drafted;
     if (batch->ambiguous_line && !merge->ambiguous_file) {
         merge->ambiguous_file = source->name;
         merge->ambiguous_line = file->lines + batch->ambiguous_line;

@@ -94,9 +94,11 @@ static void *open_file(const Reader *reader, G_GNUC_UNUSED const Source *source,
     return state;
 }
 
-/* An exported trace carries the options that its format assumed. */
+/* An exported trace carries the options that its format assumed, and whether that format was a draft. */
 static void read_assumptions(const Pairs *record, Sink *sink)
 {
+    if (text_is(pairs_get(record, "drafted"), "true"))
+        sink_mark_drafted(sink);
     g_auto(Pairs) options = {0};
     if (!pairs_from_json(&options, pairs_get(record, "assume")))
         return;

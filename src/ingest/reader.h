@@ -70,5 +70,7 @@ bool sink_bad_line(Sink *sink, const Line *line, const char *format, ...) G_GNUC
 void sink_caveat(Sink *sink, const char *text);
 /* Like Reader.assume, for what only the lines reveal. It is too late for a zone. */
 void sink_assume(Sink *sink, const char *option, const char *value);
+/* The events come from a draft, and are to be judged as cautiously. */
+void sink_mark_drafted(Sink *sink);
 /* Stops the whole reading with this error, which is given the file's name and the line's number. */
 void sink_fail(Sink *sink, const Line *line, const char *format, ...) G_GNUC_PRINTF(3, 4);

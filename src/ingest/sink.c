@@ -268,6 +268,11 @@ void sink_assume(Sink *sink, const char *option, const char *value)
     g_ptr_array_add(assumed, g_strdup(value));
 }
 
+void sink_mark_drafted(Sink *sink)
+{
+    sink->batch->drafted = !sink->rules->untrusted;
+}
+
 void sink_fail(Sink *sink, const Line *line, const char *format, ...)
 {
     if (sink->batch->error)

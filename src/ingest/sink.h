@@ -41,8 +41,9 @@ typedef struct Batch {
     GArray *labelled; /* by label: the index of its piece */
     uint64_t events;  /* those of other locks too */
     uint64_t unmatched, bad;
-    GArray *remarks;         /* Remark, with no file */
-    GPtrArray *assumed;      /* names and values of options in turn */
+    GArray *remarks;    /* Remark, with no file */
+    GPtrArray *assumed; /* names and values of options in turn */
+    bool drafted;
     uint32_t ambiguous_line; /* the first whose date could be read in two ways, or 0 */
     GError *error;
     uint32_t error_line; /* or 0 if the error names its own place */

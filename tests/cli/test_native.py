@@ -104,6 +104,12 @@ def test_the_first_line_may_assume_what_describes_a_run(locktrace):
     assert locktrace.json("check", "--algorithm", "raymond", "a")["algorithm"] == "raymond"
 
 
+@pytest.mark.parametrize("drafted", [True, False])
+def test_an_exported_draft_stays_a_draft(locktrace, drafted):
+    locktrace.write("a", [{**EVENTS[0], "drafted": drafted}, *EVENTS[1:]])
+    assert locktrace.json("check", "a")["drafted"] is drafted
+
+
 def test_zones(locktrace):
     locktrace.write("a", "time,process,event\n2027-01-01 12:00:00,A,enter\n2027-01-01 12:00:00,B,enter\n"
                          "2027-01-01T12:00:00Z,B,exit\n")

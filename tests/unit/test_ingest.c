@@ -105,9 +105,10 @@ static void a_submission_says_how_to_read_it_and_nothing_more(G_GNUC_UNUSED void
     assert_false(options_has(untrusted->options, "skew"));
     assert_int_equal(log_run(untrusted, 0)->count, 1);
 
-    write_file("a.jsonl", "w", "{\"event\": \"use\", \"assume\": {\"skew\": \"1h\"}}\n");
+    write_file("a.jsonl", "w", "{\"event\": \"use\", \"drafted\": true, \"assume\": {\"skew\": \"1h\"}}\n");
     g_autoptr(Log) native = read_with("a.jsonl", (IngestSetup){.submission = true}, NULL);
     assert_false(options_has(native->options, "skew"));
+    assert_false(native->drafted);
 
     write_file("other.yaml", "w", "name: other");
     write_file("in/format.yaml", "w", "extends: ../other.yaml");
