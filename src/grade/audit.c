@@ -104,7 +104,8 @@ void audit_omissions(Grade *grade, const char *path, const Rubric *rubric)
     g_autoptr(GHashTable) read = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) passed_over = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     Wordings wordings = {read, passed_over};
-    g_autoptr(Log) log = submission_watch(path, rubric, &(Watcher){note_matched, note_passed_over, &wordings});
+    Watcher watcher = {note_matched, note_passed_over, &wordings};
+    g_autoptr(Log) log = submission_read_whole(&(Reading){path, rubric, .watcher = &watcher}, NULL);
     const Location *omitted = log ? g_hash_table_find(passed_over, was_also_read, read) : NULL;
     if (omitted)
         grade_add_reason(grade, "its own format passes over a line like others that it reads (%s:%u)",

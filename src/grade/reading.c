@@ -3,20 +3,14 @@
 #include "draft/draft.h"
 #include "grade/runs.h"
 
-static Log *read_watched(const char *path, const Options *options, const Rubric *rubric, const Watcher *watcher,
-                         GError **error)
+static Log *read_files(Reading *reading, const Options *options, GError **error)
 {
     IngestSetup setup = {.draft = draft_format,
-                         .watcher = watcher,
+                         .watcher = reading->watcher,
                          .submission = true,
-                         .max_bytes = rubric->limits.size,
-                         .max_time = rubric->limits.time};
-    return ingest_paths_with((const char *[]){path, NULL}, options, &setup, error);
-}
-
-static Log *read_files(const char *path, const Options *options, const Rubric *rubric, GError **error)
-{
-    return read_watched(path, options, rubric, NULL, error);
+                         .max_bytes = reading->rubric->limits.size,
+                         .used_own_format = &reading->own_format};
+    return ingest_paths_with((const char *[]){reading->path, NULL}, options, &setup, error);
 }
 
 static void exclude_file(Options *options, const char *name)
@@ -27,25 +21,25 @@ static void exclude_file(Options *options, const char *name)
     options_set(options, "exclude", glob->str, NULL);
 }
 
-static Log *read_part(const char *path, const Options *options, const Rubric *rubric, const Log *whole,
-                      const Division *division, unsigned part, GError **error)
+static Log *read_part(Reading *reading, const Options *options, const Log *whole, const Division *division,
+                      unsigned part, GError **error)
 {
     g_autoptr(Options) narrowed = options_copy(options);
     for (unsigned i = 0; i < whole->sources->len; i++)
         if (division->part_of[i] != part)
             exclude_file(narrowed, whole->sources->pdata[i]);
-    return read_files(path, narrowed, rubric, error);
+    return read_files(reading, narrowed, error);
 }
 
-static Log *read_runs(const char *path, const Options *options, const Rubric *rubric, GError **error)
+static Log *read_runs(Reading *reading, const Options *options, GError **error)
 {
-    g_autoptr(Log) whole = read_files(path, options, rubric, error);
+    g_autoptr(Log) whole = read_files(reading, options, error);
     if (!whole)
         return NULL;
     Division division = divide_into_runs(whole);
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)log_free);
     for (Log *part;
-         parts->len < division.count && (part = read_part(path, options, rubric, whole, &division, parts->len, error));)
+         parts->len < division.count && (part = read_part(reading, options, whole, &division, parts->len, error));)
         g_ptr_array_add(parts, part);
     g_free(division.part_of);
     if (parts->len < division.count)
@@ -74,38 +68,22 @@ static Options *options_without(const Options *options, const char *name)
     return rest;
 }
 
-static Log *read_in_any_format(const char *path, const Options *options, const Rubric *rubric, GError **error)
+Log *submission_read(Reading *reading, GError **error)
 {
-    Log *log = read_runs(path, options, rubric, error);
-    if (!log || !options->format || count_events(log) || log_has_own_format(log))
+    g_autoptr(Options) options = options_copy(reading->rubric->options);
+    if (reading->plain) {
+        exclude_file(options, "format.yaml");
+        exclude_file(options, "format.yml");
+    }
+    Log *log = read_runs(reading, options, error);
+    if (!log || !options->format || count_events(log) || reading->own_format)
         return log;
     log_free(log);
     g_autoptr(Options) unformatted = options_without(options, "format");
-    return read_runs(path, unformatted, rubric, error);
+    return read_runs(reading, unformatted, error);
 }
 
-Log *submission_read(const char *path, const Rubric *rubric, GError **error)
+Log *submission_read_whole(Reading *reading, GError **error)
 {
-    return read_in_any_format(path, rubric->options, rubric, error);
-}
-
-Log *submission_read_plainly(const char *path, const Rubric *rubric, GError **error)
-{
-    g_autoptr(Options) options = options_copy(rubric->options);
-    exclude_file(options, "format.yaml");
-    exclude_file(options, "format.yml");
-    return read_in_any_format(path, options, rubric, error);
-}
-
-Log *submission_watch(const char *path, const Rubric *rubric, const Watcher *watcher)
-{
-    return read_watched(path, rubric->options, rubric, watcher, NULL);
-}
-
-bool log_has_own_format(const Log *log)
-{
-    for (unsigned i = 0; i < log->remarks->len; i++)
-        if (g_str_has_suffix(g_array_index(log->remarks, Remark, i).text, "which came with the logs."))
-            return true;
-    return false;
+    return read_files(reading, reading->rubric->options, error);
 }

@@ -25,11 +25,11 @@ static void attempt_clear(Attempt *attempt)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
 
-static Attempt attempt_new(Log *(*read)(const char *, const Rubric *, GError **), const char *path,
-                           const Rubric *rubric)
+static Attempt attempt_new(Reading *reading)
 {
+    const Rubric *rubric = reading->rubric;
     g_autoptr(GError) error = NULL;
-    Attempt attempt = {read(path, rubric, &error)};
+    Attempt attempt = {submission_read(reading, &error)};
     attempt.analysis = attempt.log ? analysis_new(attempt.log) : NULL;
     if (attempt.analysis && !rules_apply(attempt.analysis, &error))
         g_clear_pointer(&attempt.analysis, analysis_free);
@@ -44,7 +44,7 @@ static void audit_own_format(Attempt *own, const char *path, const Rubric *rubri
         return;
     audit_events(own->grade, own->analysis);
     audit_omissions(own->grade, path, rubric);
-    g_auto(Attempt) plain = attempt_new(submission_read_plainly, path, rubric);
+    g_auto(Attempt) plain = attempt_new(&(Reading){path, rubric, .plain = true});
     if (plain.analysis && audit_against(own->grade, own->analysis, plain.grade, plain.analysis, rubric)) {
         attempt_clear(own);
         *own = plain;
@@ -75,8 +75,9 @@ static char *checks_of(Analysis *analysis)
 
 Grade *submission_grade(const Submission *submission, const Rubric *rubric, Extras extras)
 {
-    g_auto(Attempt) attempt = attempt_new(submission_read, submission->path, rubric);
-    if (attempt.log && log_has_own_format(attempt.log))
+    Reading reading = {submission->path, rubric};
+    g_auto(Attempt) attempt = attempt_new(&reading);
+    if (reading.own_format)
         audit_own_format(&attempt, submission->path, rubric);
     Grade *grade = g_steal_pointer(&attempt.grade);
     if (extras & EXTRA_FEEDBACK)
