@@ -58,7 +58,8 @@ def test_joining_files_does_not_put_their_lines_in_order(locktrace):
 def test_an_export_says_that_its_format_was_a_guess(locktrace):
     log = locktrace.write("printers.log", (locktrace.root / "samples/free-text/printers.log").read_text())
     assert locktrace.json("check", log)["drafted"]
-    assert json.loads(locktrace("export", log, "--to", "jsonl", status=0).stdout.splitlines()[0])["drafted"]
+    lines = locktrace("export", log, "--to", "jsonl", status=0).stdout
+    assert locktrace.json("check", "-", input=lines)["drafted"]
 
 
 def test_runs_stay_apart(locktrace):
