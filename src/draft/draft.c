@@ -29,32 +29,43 @@ static bool find_sections(Reading *reading)
            find_lone_entries(reading) || find_cycles(reading, false);
 }
 
-/* Lines that name nobody may be those of many processes. Read as one's, they pass whatever they show. */
-static bool hides_a_crowd(const Reading *reading)
+/* The sections of one process pass whatever they show. So they must not be prose that speaks of locks, nor the lines of
+ * many processes that name nobody. */
+static bool is_credible(const Reading *reading)
 {
     g_auto(Stays) stays = reading_stays(reading);
-    const Cue *main = cue_at(reading->cues, 0);
-    bool named = main->process != NOWHERE && main->shape->columns[main->process].label & MEANS_PROCESS;
-    return stays_processes(&stays) == 1 && stays.unended && (!named || stays.orphans);
+    if (stays_processes(&stays) > 1)
+        return true;
+    const Cue *enter = cue_at(reading->cues, 0), *exit = cue_at(reading->cues, reading->cues->len > 1);
+    bool named = enter->process != NOWHERE && enter->shape->columns[enter->process].label & MEANS_PROCESS;
+    unsigned signs = (enter->shape->wording.enter >= SURE) + (exit->shape->wording.exit >= SURE) + named +
+                     stays_are_timed(&stays) + MIN(stays.closed / 2, 2);
+    return signs >= 3 && (!stays.unended || (named && !stays.orphans));
 }
 
-static void read_corpus(Reading *reading, const Options *options)
+static bool find_credible_sections(Reading *reading)
 {
     if (!find_sections(reading))
-        return;
+        return false;
     if (ignore_repeated_files(reading)) {
         corpus_group(reading->corpus);
         corpus_describe_shapes(reading->corpus);
         if (!find_sections(reading))
-            return;
+            return false;
     }
     follow_headings(reading);
-    if (hides_a_crowd(reading)) {
+    if (is_credible(reading))
+        return true;
+    g_array_set_size(reading->cues, 0);
+    return find_lone_entries(reading) && is_credible(reading);
+}
+
+static void read_corpus(Reading *reading, const Options *options)
+{
+    if (!find_credible_sections(reading)) {
         g_array_set_size(reading->cues, 0);
-        if (!find_lone_entries(reading) || hides_a_crowd(reading)) {
-            g_array_set_size(reading->cues, 0);
-            return;
-        }
+        reading->heading.shape = NULL;
+        return;
     }
     find_shared_names(reading);
     g_auto(Cast) cast = cast_of(reading);

@@ -289,3 +289,8 @@ def test_a_classs_name_is_not_wording(locktrace):
     lines = turns("org.demo.RequestQueue.exitWhenIdle RequestHandler: w{} entered CS",
                   "org.demo.RequestQueue.enterAgain RequestHandler: w{} left CS")
     assert check(locktrace, timed(*lines, *lines[:1], *lines[2:3], "tick", lines[1], lines[3]))[:2] == (8, "fail")
+
+
+def test_prose_about_locks_does_not_pass(locktrace):
+    notes = "How it works\nEach node enters the critical section in turn.\nThen it releases the lock.\n"
+    assert check(locktrace, notes)[:2] == (0, "skipped")
