@@ -2,6 +2,10 @@
  * number taken for a lock would part the sections of a broken run. */
 #include "draft/cues.h"
 
+enum {
+    LONGEST_NUMBER = 9 /* digits of one that names a lock */
+};
+
 static bool looks_like_a_file(const Corpus *corpus, const Shape *shape, int position)
 {
     const char *text = names_get(&corpus->names, shape->tokens[position].term), *dot = strrchr(text, '.');
@@ -151,6 +155,11 @@ static Likeness lock_likeness(const Corpus *corpus, const Cue *cue)
     if (column->distinct == 1)
         return labelled && !column->digits ? LOCK_LABELLED : LOCK_UNLIKELY;
     Spread spread = spread_of(corpus, cue);
+    /* A name that never comes again may be a ticket, and a long number an object's address. */
+    bool address =
+        column->digits && strlen(names_get(&corpus->names, cue->shape->tokens[cue->lock].term)) > LONGEST_NUMBER;
+    if (labelled && !spread.is_self && (address || column->distinct == cue->shape->rows->len))
+        return LOCK_POSSIBLE;
     if (!spread.shared)
         return !labelled || spread.is_self ? LOCK_UNLIKELY : column->digits ? LOCK_POSSIBLE : LOCK_LABELLED;
     if (labelled)

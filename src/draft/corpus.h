@@ -69,6 +69,7 @@ typedef struct Wording {
     float enter, exit;
     bool second_hand;    /* its entry or exit is a message or a grant to another */
     bool wants;          /* it asks for the lock, or waits */
+    bool may_share;      /* it speaks of a read lock or a shared lock */
     int verb;            /* the position of the word that says most, or NOWHERE */
     int message_word;    /* the position of the word that names its message, or NOWHERE */
     Meaning direction;   /* MEANS_SEND, MEANS_RECEIVE or 0 */

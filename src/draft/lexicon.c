@@ -81,7 +81,7 @@ static const struct {
                     "term epoch fence version val value size total duration elapsed ms reloj relogio horloge tiempo "
                     "tempo ronda rodada zegar"},
     {MEANS_START, "listen* init* creat* launch* boot* join* run session escuch* escut* demarr* запус* 启动"},
-    {MEANS_READ, "read reader reading shared lector leitor lecteur lectura leitura lecture"},
+    {MEANS_READ, "read reader reading share shared lector leitor lecteur lectura leitura lecture"},
     {MEANS_WRITE, "write writer escritor ecrivain escritura escrita ecriture"},
     {MEANS_LEVEL, "trace debug info notice warn warning error severe fatal"},
     {MEANS_GRAMMAR, "a an the is am are was be been i i'm it its my of on at for with and or now this that yes no true "

@@ -8,7 +8,8 @@ typedef enum Doubt {
     DOUBT_NONE,
     DOUBT_WORDS, /* the words do not plainly say entering and leaving */
     DOUBT_EDGES, /* other lines inside the sections might be their true start or end */
-    DOUBT_LOCK,  /* a value might be the name of a lock */
+    DOUBT_LOCK,  /* they might be of different locks */
+    DOUBT_MODE,  /* the lock might be one that several can hold */
 } Doubt;
 
 typedef struct Reading {

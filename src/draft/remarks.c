@@ -19,6 +19,7 @@ const char *doubt_text(Doubt doubt)
     static const char *const texts[] = {
         [DOUBT_WORDS] = "their words do not plainly say entering and leaving",
         [DOUBT_EDGES] = "other lines inside them may be where they really start or end",
+        [DOUBT_MODE] = "the lock may be one that several can hold",
         [DOUBT_LOCK] = "these lines may be about different locks",
     };
     return texts[doubt];

@@ -111,9 +111,11 @@ static void label_column(const Corpus *corpus, const Shape *shape, int position,
     const Token *token = &shape->tokens[position];
     Meaning own = corpus_term(corpus, token->term)->meaning & (MEANS_PROCESS | MEANS_THREAD | MEANS_LOCK);
     Meaning near = token->key ? meaning_of(corpus->keys.texts[token->key - 1]) : word_before(corpus, shape, &position);
-    Meaning far = !token->key && near & MEANS_PROCESS ? word_before(corpus, shape, &position) : 0;
+    Meaning far = !token->key && near & (MEANS_PROCESS | MEANS_GRAMMAR) ? word_before(corpus, shape, &position) : 0;
     /* In "lock user-7" the word says more than the stem, and in "lock_id" one part says more than the other. */
     column->label = near & MEANS_LOCK || !own || column->names ? near : own;
+    if (column->label == MEANS_GRAMMAR && !column->digits) /* as in "lock on orders" */
+        column->label |= far & MEANS_LOCK;
     if (column->label & MEANS_LOCK)
         column->label &= ~MEANS_PROCESS;
     column->direction = (near | far) & (MEANS_TO | MEANS_FROM);

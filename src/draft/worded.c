@@ -179,13 +179,13 @@ static bool has_one_voice(const Corpus *corpus, const Cue *cue)
     return corpus_row(corpus, first)->file == corpus_row(corpus, last)->file;
 }
 
-static Doubt doubt_of(const Corpus *corpus, const Couple *couple)
+static Doubt doubt_of(const Corpus *corpus, const Couple *couple, bool has_modes)
 {
     const Wording *enter = &couple->cues[0].shape->wording, *exit = &couple->cues[1].shape->wording;
     bool plain = enter->enter >= SURE && exit->exit >= SURE;
     if (!plain && (enter->enter < 2 || exit->exit < 2 || !has_one_voice(corpus, couple->cues)))
         return DOUBT_WORDS;
-    return couple->unsure_lock ? DOUBT_LOCK : DOUBT_NONE;
+    return couple->unsure_lock ? DOUBT_LOCK : enter->may_share && !has_modes ? DOUBT_MODE : DOUBT_NONE;
 }
 
 static double merit_of(double regularity, double prior, double words, unsigned sections, bool timed)
@@ -241,7 +241,7 @@ bool find_worded_sections(Reading *reading)
     if (!best.closed)
         return false;
     try_couple(reading, &best, true);
-    reading->doubt = reading->doubt ? reading->doubt : doubt_of(corpus, &best);
+    reading->doubt = reading->doubt ? reading->doubt : doubt_of(corpus, &best, cue_at(reading->cues, 0)->shared);
     return true;
 }
 

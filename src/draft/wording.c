@@ -53,7 +53,7 @@ static float score_of(const Clause *clause, int i, Meaning strong, Meaning weak,
     *second_hand = (granted && !(meaning & MEANS_ENTER)) || (in_message && (meaning & MEANS_A_MESSAGE || !object));
     if (*second_hand)
         return meaning & (strong | MEANS_GRANT) ? 2 : 0;
-    bool bare_lock = meaning & MEANS_LOCK && clause->count <= 2;
+    bool bare_lock = meaning & MEANS_LOCK && clause->count <= 2 && i + 1 == clause->count;
     return (meaning & strong ? 3.0F : meaning & MEANS_GRANT || bare_lock ? 2.0F : 1.0F) + (object ? 2.0F : 0.0F);
 }
 
@@ -88,12 +88,14 @@ static void weigh_verbs(const Corpus *corpus, const Shape *shape, const Clause *
     }
 }
 
-static void weigh_messages(const Clause *clause, Wording *wording)
+static void weigh_others(const Clause *clause, Wording *wording)
 {
     for (int i = 0; i < clause->count; i++) {
         Meaning meaning = clause->meanings[i];
         if (!wording->direction && meaning & (MEANS_SEND | MEANS_RECEIVE))
             wording->direction = meaning & MEANS_RECEIVE ? MEANS_RECEIVE : MEANS_SEND;
+        Meaning phrase = meaning | clause->meanings[i + 1];
+        wording->may_share |= meaning & MEANS_READ && phrase & MEANS_LOCK && phrase & MEANS_HOLD;
         wording->wants |= meaning & MEANS_WANT && !(clause->all & MEANS_NOT);
         if (wording->message_word == NOWHERE && meaning & MEANS_A_MESSAGE) {
             /* A "token request" is a request. */
@@ -108,7 +110,7 @@ static void end_clause(const Corpus *corpus, const Shape *shape, Clause *clause,
 {
     clause->meanings[clause->count] = 0;
     weigh_verbs(corpus, shape, clause, wording);
-    weigh_messages(clause, wording);
+    weigh_others(clause, wording);
     wording->all |= clause->all;
     clause->count = 0;
     clause->all = 0;

@@ -294,3 +294,14 @@ def test_a_classs_name_is_not_wording(locktrace):
 def test_prose_about_locks_does_not_pass(locktrace):
     notes = "How it works\nEach node enters the critical section in turn.\nThen it releases the lock.\n"
     assert check(locktrace, notes)[:2] == (0, "skipped")
+
+
+def test_a_ticket_is_not_taken_for_a_lock(locktrace):
+    lines = ["w1 acquired lock a81f-01", "w1 released lock a81f-01", "w1 acquired lock 77c2-9b", "tick",
+             "w2 acquired lock e3d0-4c", "tick", "w1 released lock 77c2-9b", "w2 released lock e3d0-4c"]
+    assert check(locktrace, timed(*lines))[:2] == (3, "inconclusive")
+
+
+def test_a_shared_lock_is_neither_accused_nor_excused(locktrace):
+    assert check(locktrace, timed(*clash("w{} acquired shared lock", "w{} released shared lock")))[1] == "inconclusive"
+    assert check(locktrace, timed(*clash("w{} locked shared resource", "w{} unlocked shared resource")))[1] == "fail"
