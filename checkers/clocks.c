@@ -200,6 +200,10 @@ static const char *pairing_doubt(const Clocks *clocks, uint32_t receive, uint32_
         return mispaired;
     if (stamp != NO_VALUE && received != NO_VALUE)
         return stamp == received ? NULL : mispaired;
+    /* Logs that start or end at different points can keep a channel's counts equal and shift its pairs by any number.
+     */
+    if (order->orphans || timing_before(clocks->run->timing, receive, send) == CERTAINTY_SURELY)
+        return mispaired;
     /* A lost send line and a message still in flight keep the counts equal, and pair each receive between them with
      * the send after its own. Such a receive still passes the send before, and tends to be logged ahead of its pair. */
     uint32_t previous = clocks->last_sent[order->channel_of[receive]];

@@ -86,15 +86,19 @@ static void explain_edge(const Search *search, const Edge *edge, GString *story,
     finding_cite(finding, edge->wait->event);
 }
 
-static void say_deadlock(const Trace *trace, uint32_t first, uint32_t second, uint32_t count, Finding *finding)
+/* `requests` holds the first three of the cycle, or two if that is all. */
+static void say_deadlock(const Trace *trace, const uint32_t *requests, uint32_t count, Finding *finding)
 {
     const char *verb = finding->severity == SEVERITY_ERROR ? "are deadlocked" : "may be deadlocked";
-    if (count > 2)
-        finding_say(finding, "%s, %s and %u more %s, each waiting for the next", trace_process_name(trace, first),
-                    trace_process_name(trace, second), count - 2, verb);
+    const char *first = trace_process_name(trace, requests[0]),
+               *second = trace_process_name(trace, requests[count > 1]);
+    if (count > 3)
+        finding_say(finding, "%s, %s and %u more %s, each waiting for the next", first, second, count - 2, verb);
+    else if (count == 3)
+        finding_say(finding, "%s, %s and %s %s, each waiting for the next", first, second,
+                    trace_process_name(trace, requests[2]), verb);
     else
-        finding_say(finding, "%s and %s %s, each waiting for the other", trace_process_name(trace, first),
-                    trace_process_name(trace, second), verb);
+        finding_say(finding, "%s and %s %s, each waiting for the other", first, second, verb);
 }
 
 static int compare_positions(const void *a, const void *b, void *order)
@@ -121,7 +125,10 @@ static void report_cycle(Search *search, const Edge *edges, uint32_t count, uint
     if (!finding)
         return;
 
-    say_deadlock(trace, edges[0].wait->event, edges[0].hold->event, count, finding);
+    uint32_t requests[3] = {0};
+    for (uint32_t i = 0; i < MIN(count, G_N_ELEMENTS(requests)); i++)
+        requests[i] = edges[i].wait->event;
+    say_deadlock(trace, requests, count, finding);
     finding_cite(finding, broken_by);
     g_autoptr(GString) story = g_string_new(NULL);
     for (uint32_t i = 0; i < MIN(count, FINDING_EVENTS / 2); i++)
@@ -279,7 +286,7 @@ static void check_protocol_cycles(Starvation *starvation)
             result_add(starvation->result, &starvation_codes[STARVATION_DEADLOCK], severity, requests[0]);
         if (!finding)
             continue;
-        say_deadlock(run->trace, requests[0], requests[cycle->len > 1], cycle->len, finding);
+        say_deadlock(run->trace, requests, cycle->len, finding);
         for (unsigned j = 0; j < MIN(cycle->len, FINDING_EVENTS / 3); j++) {
             finding_cite(finding, requests[j]);
             replay_explain_wait(run->replay, requests[j], finding);

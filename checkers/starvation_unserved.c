@@ -71,7 +71,10 @@ static const char *doubt_about(Unserved *unserved, uint32_t request)
         return "The request may never have taken effect.";
     if (unread_line_follows(run, request))
         return "A later line of its log could not be read, and may have closed the request.";
-    if (!unserved->order->sections.count && !trace->kind_count[EVENT_RECEIVE])
+    if (!trace->kind_count[EVENT_EXIT] && trace->kind_count[EVENT_ENTER] > unserved->starvation->still_held->len &&
+        !run->order->sends[MESSAGE_RELEASE])
+        return "The log shows no exits, so one lost enter line would leave no trace.";
+    if (!run->order->sections.count && (!trace->kind_count[EVENT_RECEIVE] || run->order->receives[MESSAGE_RELEASE]))
         return "No line at all was read as an entry, so the log or its format may not show them.";
     return run->log->drafted ? DRAFTED_DOUBT : NULL;
 }

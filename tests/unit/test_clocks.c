@@ -76,6 +76,9 @@ static void a_lost_send_and_one_in_flight_accuse_nobody(G_GNUC_UNUSED void **sta
     Checked by_id =
         check_script("@2.000 A send request B clock=9 id=m1 file=1", "@1.000 B receive request A clock=2 id=m1 file=2");
     assert_verdict(by_id, CHECK, "fail");
+    Checked ragged = check_script("--ending complete", "A send token B clock=9", "B receive token A clock=2",
+                                  "C receive token B clock=4");
+    assert_verdict(ragged, CHECK, "inconclusive");
     Checked stamps = check_script("A send request B stamp=9 clock=9", "B receive request A stamp=1 clock=2");
     assert_verdict(stamps, CHECK, "inconclusive");
 }

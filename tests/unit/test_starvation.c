@@ -46,6 +46,10 @@ static void a_lost_enter_line_accuses_nobody(G_GNUC_UNUSED void **state)
     assert_verdict(releases, CHECK, "inconclusive");
     Checked never = check_script("--ending complete", "A request", "B request");
     assert_verdict(never, CHECK, "inconclusive");
+    Checked no_exits = check_script("--ending complete", "A enter", "B request", "C enter");
+    assert_verdict(no_exits, CHECK, "inconclusive");
+    Checked unseen = check_script("--ending complete", "A request", "B receive release A");
+    assert_verdict(unseen, CHECK, "inconclusive");
     Checked drafted = check_script("--ending complete", "drafted", B_LEFT_WAITING);
     assert_verdict(drafted, CHECK, "inconclusive");
 }
@@ -121,7 +125,7 @@ static void a_longer_cycle_leaves_out_those_who_only_queue(G_GNUC_UNUSED void **
 {
     Checked run = check_script("D request lock=a", "A enter lock=a", "B enter lock=b", "C enter lock=c",
                                "A request lock=b", "B request lock=c", "C request lock=a");
-    assert_string_equal(finding_of(run, "SF002")->message, "A, B and 1 more are deadlocked, each waiting for the next");
+    assert_string_equal(finding_of(run, "SF002")->message, "A, B and C are deadlocked, each waiting for the next");
     assert_int_equal(result_of(run, CHECK)->by_severity[SEVERITY_ERROR], 1);
 }
 
