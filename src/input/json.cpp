@@ -14,23 +14,50 @@ struct JsonParser {
 namespace
 {
 
+// Where the members of one text go.
+struct Visit {
+    JsonMemberFunction *member;
+    void *data;
+    bool escapes; // if there are none, a string is used where it lies and not copied
+};
+
 // Numbers stay text: a double would lose a time's nanoseconds.
-bool text_of(ondemand::value &value, std::string_view &text)
+[[gnu::always_inline]] inline bool text_of(const Visit &visit, ondemand::value &value, std::string_view &text)
 {
+    text = value.raw_json_token();
+    if (text.empty())
+        return false;
+    if (text[0] == '"' && visit.escapes)
+        return !value.get_string().get(text);
+    if (text[0] == '{' || text[0] == '[')
+        return !simdjson::to_json_string(value).get(text);
+    while (static_cast<unsigned char>(text.back()) <= ' ')
+        text.remove_suffix(1);
+    if (text[0] == '"') {
+        text = std::string_view(text.data() + 1, text.size() - 2);
+        return !value.get_raw_json_string().error();
+    }
     ondemand::json_type type;
     if (value.type().get(type))
         return false;
-    if (type == ondemand::json_type::string)
-        return !value.get_string().get(text);
-    if (type == ondemand::json_type::object || type == ondemand::json_type::array)
-        return !simdjson::to_json_string(value).get(text);
-    text = type == ondemand::json_type::null ? std::string_view("") : value.raw_json_token();
-    while (!text.empty() && static_cast<unsigned char>(text.back()) <= ' ')
-        text.remove_suffix(1);
+    if (type == ondemand::json_type::null)
+        text = "";
     return true;
 }
 
-bool visit_object(ondemand::document &document, JsonMemberFunction *member, void *data)
+[[gnu::always_inline]] inline bool key_of(const Visit &visit, ondemand::field &field, std::string_view &key)
+{
+    if (visit.escapes)
+        return !field.unescaped_key().get(key);
+    const char *start = field.key().raw();
+    const char *end = field.value().raw_json_token().data();
+    while (*--end != '"')
+        ;
+    key = std::string_view(start, end - start);
+    return true;
+}
+
+bool visit_object(const Visit &visit, ondemand::document &document)
 {
     ondemand::object object;
     if (document.get_object().get(object))
@@ -39,14 +66,14 @@ bool visit_object(ondemand::document &document, JsonMemberFunction *member, void
         ondemand::field field;
         std::string_view key;
         std::string_view text;
-        if (std::move(result).get(field) || field.unescaped_key().get(key) || !text_of(field.value(), text))
+        if (std::move(result).get(field) || !key_of(visit, field, key) || !text_of(visit, field.value(), text))
             return false;
-        member(data, key.data(), key.size(), text.data(), text.size());
+        visit.member(visit.data, key.data(), key.size(), text.data(), text.size());
     }
     return true;
 }
 
-bool visit_array(ondemand::document &document, JsonMemberFunction *member, void *data)
+bool visit_array(const Visit &visit, ondemand::document &document)
 {
     ondemand::array array;
     if (document.get_array().get(array))
@@ -55,9 +82,9 @@ bool visit_array(ondemand::document &document, JsonMemberFunction *member, void 
         ondemand::value value;
         std::string_view text;
         // NOLINTNEXTLINE(performance-move-const-arg): get() is only for rvalues
-        if (std::move(result).get(value) || !text_of(value, text))
+        if (std::move(result).get(value) || !text_of(visit, value, text))
             return false;
-        member(data, "", 0, text.data(), text.size());
+        visit.member(visit.data, "", 0, text.data(), text.size());
     }
     return true;
 }
@@ -85,7 +112,8 @@ bool json_members(JsonParser *parser, const char *text, size_t length, JsonMembe
     ondemand::document document;
     if (parser->parser.iterate(parser->padded.data(), length, parser->padded.size()).get(document))
         return false;
+    const Visit visit{member, data, std::memchr(text, '\\', length) != nullptr};
     // A location is left only if something follows the value, such as a second one.
-    return (text[0] == '{' ? visit_object : visit_array)(document, member, data) &&
+    return (text[0] == '{' ? visit_object : visit_array)(visit, document) &&
            document.current_location().error() == simdjson::OUT_OF_BOUNDS;
 }

@@ -61,53 +61,12 @@ static void add_member(void *pairs, const char *key, size_t key_length, const ch
     add(pairs, (Text){key, key_length}, (Text){value, value_length});
 }
 
-/* Cuts a string or a number from the start of a member, and returns the place after it; NULL for any other value.
- * A brace stands at `end`. */
-static inline const char *cut_scalar(const char *at, const char *end, Text *value)
-{
-    const char *start = at;
-    if (*at == '"') {
-        at = scan_to(at + 1, end, '"', ' ');
-        *value = (Text){start + 1, at - start - 1};
-        return *at == '"' ? at + 1 : NULL;
-    }
-    if ((unsigned)(*at - '0') > 9)
-        return NULL;
-    while ((unsigned)(*at - '0') <= 9 || *at == '.')
-        at++;
-    *value = (Text){start, at - start};
-    return at;
-}
-
-/* False if the object is anything but strings and numbers, with at most a space after each colon and comma. */
-static bool cut_flat_object(Pairs *pairs, Text record)
-{
-    const char *at = record.data, *end = at + record.length - 1;
-    if (record.length < 2 || *at != '{' || *end != '}' || memchr(at, '\\', record.length))
-        return false;
-    do {
-        Text key, value;
-        at += 1 + (at[1] == ' ');
-        if (*at != '"' || !(at = cut_scalar(at, end, &key)) || *at != ':')
-            return false;
-        if (!(at = cut_scalar(at + 1 + (at[1] == ' '), end, &value)))
-            return false;
-        add(pairs, key, value);
-    } while (*at == ',');
-    return at == end && !pairs->too_many;
-}
-
-/* Escapes, nesting and errors are simdjson's job. It indexes a text before it reads it, which on a log's short line
- * costs more than the reading, so a flat object is only cut at its quotes. */
 bool pairs_from_json(Pairs *pairs, Text record)
 {
     restart(pairs);
     record = text_trim(record);
-    if (cut_flat_object(pairs, record))
-        return true;
     if (!pairs->json)
         pairs->json = json_parser_new();
-    restart(pairs);
     return json_members(pairs->json, record.data, record.length, add_member, pairs) && !pairs->too_many;
 }
 
