@@ -315,8 +315,12 @@ static void report_receipts(Clocks *clocks, CheckResult *result)
 {
     const Order *order = clocks->run->order;
     Faults all = {0};
+    uint32_t caught_up = 0; /* a habit takes more than one line to show */
+    for (int kind = 0; kind < MESSAGE_KINDS; kind++)
+        caught_up += clocks->receipts[kind].caught_up;
     for (Receipts *receipts = clocks->receipts; receipts < clocks->receipts + MESSAGE_KINDS; receipts++) {
-        bool printed_early = receipts->caught_up && !receipts->stayed && receipts->merged < receipts->below;
+        bool printed_early =
+            caught_up > 1 && receipts->caught_up && !receipts->stayed && receipts->merged < receipts->below;
         if (printed_early)
             receipts->behind.sure.doubt = "The receiver's next line always has passed the sender, so it may print a "
                                           "receive before it updates its clock. Printing afterwards would settle it.";

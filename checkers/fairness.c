@@ -108,7 +108,7 @@ static bool precedes(const Counter *counter, uint32_t a, uint32_t b)
     /* The answer also stands for the other processes' lines around these two, so one process gets the same margin. */
     if (counter->certainty == CERTAINTY_SURELY && trace->process[a] == trace->process[b] &&
         !counter->timing->lines_true)
-        return timed && trace->time[b] - trace->time[a] > counter->timing->skew + timing_tick(counter->timing, a, b);
+        return timed && trace->time[b] - trace->time[a] >= counter->timing->skew + timing_tick(counter->timing, a, b);
     return timing_before(counter->timing, a, b) >= counter->certainty;
 }
 

@@ -77,6 +77,8 @@ static void note_still_held(Starvation *starvation)
         return;
     for (unsigned i = 0; i < starvation->still_held->len; i++) {
         const Section *section = &sections->items[g_array_index(starvation->still_held, uint32_t, i)];
+        if (starvation->explained[trace_lock(trace, section->enter)])
+            continue;
         Finding *finding =
             result_add(starvation->result, &starvation_codes[STARVATION_STILL_HELD], SEVERITY_NOTE, section->enter);
         if (!finding)

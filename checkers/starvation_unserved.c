@@ -131,6 +131,15 @@ static bool comes_later(const Order *order, uint32_t event, uint32_t than)
     return than == NONE || order_position(order, event) > order_position(order, than);
 }
 
+/* Where requests are served by stamp, no slow message excuses serving a higher one first. */
+static bool outranks(const Unserved *unserved, uint32_t request, uint32_t other)
+{
+    Algorithm algorithm = replay_algorithm(unserved->starvation->run->replay);
+    int64_t stamp = trace_stamp(unserved->trace, request);
+    return (algorithm == ALGORITHM_LAMPORT || algorithm == ALGORITHM_RICART_AGRAWALA) && stamp != NO_VALUE &&
+           stamp < trace_stamp(unserved->trace, other);
+}
+
 static void follow_section(Unserved *unserved, uint32_t stuck_index, uint32_t index, uint32_t turns)
 {
     const Trace *trace = unserved->trace;
@@ -144,7 +153,8 @@ static void follow_section(Unserved *unserved, uint32_t stuck_index, uint32_t in
         if (comes_later(order, section->request, first->request) &&
             (first->end == NONE || comes_later(order, first->end, section->enter))) {
             stuck->overtakers++;
-            if (++*seats_at(&unserved->overtakes, section->enter) + 1 == turns && stuck->repeated == NONE)
+            bool again = ++*seats_at(&unserved->overtakes, section->enter) + 1 == turns;
+            if ((again || outranks(unserved, first->request, section->request)) && stuck->repeated == NONE)
                 stuck->repeated = index;
         }
     }

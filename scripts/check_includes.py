@@ -7,7 +7,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 # What a layer may include, beside itself and whatever those may. An entry is a layer, or a part of one.
-CHECKERS_INTERFACE = ["checkers/checker.h", "checkers/analysis.h", "checkers/replay.h"]
+CHECKERS_INTERFACE = ["checkers/checker.h", "checkers/analysis.h", "checkers/replay.h", "checkers/occupancy.h",
+                      "checkers/fairness.h"]
 LAYERS: dict[str, list[str]] = {
     "base": [],
     "trace": ["base"],

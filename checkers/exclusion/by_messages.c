@@ -61,19 +61,13 @@ static bool logs_any(const Order *order, MessageKind kind)
 
 static unsigned permission_kinds(const Order *order)
 {
-    switch (order->options->algorithm) {
-    case ALGORITHM_RICART_AGRAWALA:
-    case ALGORITHM_ROUCAIROL_CARVALHO:
-        return BIT(MESSAGE_REPLY);
-    case ALGORITHM_LAMPORT:
-    case ALGORITHM_COORDINATOR:
-    case ALGORITHM_MAEKAWA:
+    Algorithm algorithm = order->options->algorithm;
+    if (algorithm_releases(algorithm))
         return BIT(MESSAGE_REPLY) | BIT(MESSAGE_RELEASE);
-    case ALGORITHM_NONE:
-        break;
-    default:
+    if (algorithm == ALGORITHM_RICART_AGRAWALA || algorithm == ALGORITHM_ROUCAIROL_CARVALHO)
+        return BIT(MESSAGE_REPLY);
+    if (algorithm != ALGORITHM_NONE)
         return BIT(MESSAGE_TOKEN);
-    }
     /* A token that is granted by one word and returned by another needs both to be followed. */
     if (logs_any(order, MESSAGE_TOKEN))
         return BIT(MESSAGE_TOKEN) | (logs_any(order, MESSAGE_RELEASE) ? BIT(MESSAGE_RELEASE) : 0);
@@ -120,7 +114,8 @@ static bool may_have_timed_out(Weighing *weighing, const Section *first, const S
            section_deadline(trace, first, order->options->lease) != NO_VALUE;
 }
 
-static bool surely_concurrent(Weighing *weighing, const Section *first, const Section *second)
+/* How sure it is that two sections that the weakest order leaves apart are concurrent. */
+static Certainty judge_concurrency(Weighing *weighing, const Section *first, const Section *second)
 {
     const Order *order = weighing->order;
     const Trace *trace = order->trace;
@@ -129,14 +124,19 @@ static bool surely_concurrent(Weighing *weighing, const Section *first, const Se
         prepare(weighing);
     if (!shows_both_sides(weighing, trace_lock(trace, first->enter)) || !order->talks[trace->process[first->enter]] ||
         !order->talks[trace->process[second->enter]] || may_have_timed_out(weighing, first, second))
-        return false;
+        return CERTAINTY_NO;
     if (!weighing->doubts)
         weighing->doubts = doubts_new(order, check->timing, check->reach, weighing->permission);
-    if (!doubts_touch(weighing->doubts, second->enter) && first->held_until == first->end && second == first + 1 &&
-        trace->locks.count == 1 && !order->guessed)
-        return true; /* the sweep was exact */
-    return !reach_exhausted(check->reach) && !doubts_allow_before(weighing->doubts, first->held_until, second->enter) &&
-           !doubts_allow_before(weighing->doubts, second->held_until, first->enter);
+    bool plain = first->held_until == first->end && !order->guessed;
+    if (plain && !doubts_touch(weighing->doubts, second->enter) && second == first + 1 && trace->locks.count == 1)
+        return CERTAINTY_SURELY; /* the sweep was exact */
+    if (reach_exhausted(check->reach))
+        return CERTAINTY_NO;
+    if (!doubts_allow_before(weighing->doubts, first->held_until, second->enter) &&
+        !doubts_allow_before(weighing->doubts, second->held_until, first->enter))
+        return CERTAINTY_SURELY;
+    /* In a log with no sign of damage, a message that nobody logged receiving is as likely a race as a lost line. */
+    return plain && !order->orphans && !order->moved && !order->doubles ? CERTAINTY_MAYBE : CERTAINTY_NO;
 }
 
 static void explain_timing(const Exclusion *check, Finding *finding, const Section *first, const Section *second)
@@ -168,19 +168,23 @@ static void weigh_pair(Weighing *weighing, const Section *first, const Section *
         return;
     uint32_t lock = trace_lock(trace, first->enter);
     weighing->locks[lock].unordered = true;
-    if (!surely_concurrent(weighing, first, second))
+    Certainty certainty = judge_concurrency(weighing, first, second);
+    bool drafted = check->run->log->drafted, sure = certainty == CERTAINTY_SURELY && !drafted;
+    if (certainty < (drafted ? CERTAINTY_SURELY : CERTAINTY_MAYBE))
         return;
-
-    bool drafted = check->run->log->drafted;
-    if (!drafted)
+    if (sure)
         check->evidence[lock] = EVIDENCE_FAILED;
-    Finding *finding = add_pair(check, ME_CONCURRENT, drafted ? SEVERITY_WARNING : SEVERITY_ERROR, first, second);
+    Finding *finding = add_pair(check, ME_CONCURRENT, sure ? SEVERITY_ERROR : SEVERITY_WARNING, first, second);
     if (!finding)
         return;
     finding_say(finding, "%s and %s could be in %s together", holder_name(check, first), holder_name(check, second),
                 lock_phrase(trace, first->enter).text);
     explain_timing(check, finding, first, second);
-    if (drafted)
+    if (certainty == CERTAINTY_MAYBE)
+        finding_explain(finding,
+                        "One lost receive line would explain it, since a message that could have ordered them was sent "
+                        "and not logged as received. A log that runs until all messages have arrived would settle it.");
+    else if (drafted)
         finding_explain(finding, "The format is a draft and may have missed a kind of message. If `format draft` shows "
                                  "them all, save it and pass it with --format.");
 }

@@ -208,7 +208,11 @@ static void weigh_tie(Sweep *sweep, const Section *first, const Section *second)
         weigh_by_lines(sweep, first, second);
         return;
     }
-    if ((a.start < a.stop && b.start < b.stop) || sweep->trace->earliest)
+    /* A file that is in the order of its times is not grouped by process, even if its processes do not interleave. */
+    bool in_turn =
+        !check->run->order->sorted && first->held_until < second->enter &&
+        trace_location(sweep->trace, first->held_until).source == trace_location(sweep->trace, second->enter).source;
+    if (in_turn || (a.start < a.stop && b.start < b.stop) || sweep->trace->earliest)
         return;
     Finding *finding = blame(sweep, ME_SAME_TICK, SEVERITY_WARNING, first, second);
     if (finding)
@@ -216,6 +220,15 @@ static void weigh_tie(Sweep *sweep, const Section *first, const Section *second)
                         "One of the sections begins and ends within a tick of %s that the other shares. Finer times, "
                         "or the messages, would settle it.",
                         duration_text(timing_tick(check->timing, first->enter, second->enter)).text);
+}
+
+/* An overlap is sure only if it is more than the skew and a whole tick. */
+static Certainty judge_overlap(const Exclusion *check, int64_t shift, const Section *first, const Section *second)
+{
+    Certainty certainty = timing_judge(check->timing, shift, first->enter, second->enter);
+    bool beyond = certainty == CERTAINTY_SURELY &&
+                  timing_judge(check->timing, shift - 1, first->enter, second->enter) == certainty;
+    return beyond ? certainty : MIN(certainty, CERTAINTY_MAYBE);
 }
 
 static void weigh_by_clock(Sweep *sweep, const Section *first, const Section *second)
@@ -231,8 +244,8 @@ static void weigh_by_clock(Sweep *sweep, const Section *first, const Section *se
     }
     int64_t sure_shift =
         MIN(timing_earliest(trace, first->held_until) - b.start, timing_earliest(trace, second->held_until) - a.start);
-    Certainty certainty = timing_judge(check->timing, shift, first->enter, second->enter);
-    if (timing_judge(check->timing, sure_shift, first->enter, second->enter) == CERTAINTY_SURELY) {
+    Certainty certainty = judge_overlap(check, shift, first, second);
+    if (judge_overlap(check, sure_shift, first, second) == CERTAINTY_SURELY) {
         Finding *finding = blame(sweep, ME_OVERLAP, SEVERITY_ERROR, first, second);
         if (!finding)
             return;

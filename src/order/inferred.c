@@ -4,6 +4,7 @@
 
 typedef struct Permission {
     uint32_t completed; /* the receive, or NONE */
+    uint32_t heard;     /* its last receive of any kind since it asked, plus one */
     int32_t awaited;    /* replies */
     bool asked;         /* it has sent a request since it last gave the permission up */
     bool queues;        /* it hears others' releases, so it may have all its replies and still wait its turn */
@@ -19,6 +20,8 @@ typedef struct Inference {
 static void give_up(Inference *inference, Permission *permission, uint32_t event)
 {
     uint8_t *marks = inference->order->marks;
+    if (permission->completed == NONE && !inference->by_token) /* under Lamport, any later message will do */
+        permission->completed = permission->heard - 1;
     if (permission->completed != NONE)
         marks[permission->completed] |= MARK_OPENS;
     if (permission->completed != NONE || !permission->closed_once)
@@ -53,6 +56,8 @@ static void take_receive(Inference *inference, Permission *permission, uint32_t 
 {
     const Trace *trace = inference->order->trace;
     uint8_t message = trace_message(trace, event);
+    if (permission->asked && inference->order->options->algorithm == ALGORITHM_LAMPORT)
+        permission->heard = event + 1;
     if (message == (inference->by_token ? MESSAGE_TOKEN : MESSAGE_REPLY)) {
         if (inference->by_token && permission->completed != NONE) /* the line that gave it up is missing */
             inference->order->marks[permission->completed] |= MARK_OPENS;

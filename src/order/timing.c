@@ -54,7 +54,7 @@ Certainty timing_judge(const Timing *timing, int64_t lead, uint32_t a, uint32_t 
     int64_t skew = timing->trace->process[a] == timing->trace->process[b] ? 0 : timing->skew;
     if (lead <= (timing->skew_declared ? skew : 0))
         return CERTAINTY_NO;
-    return lead - skew > timing_tick(timing, a, b) ? CERTAINTY_SURELY : CERTAINTY_MAYBE;
+    return lead - skew >= timing_tick(timing, a, b) ? CERTAINTY_SURELY : CERTAINTY_MAYBE;
 }
 
 bool timing_lines_compare(const Timing *timing, uint32_t a, uint32_t b)
@@ -75,5 +75,7 @@ Certainty timing_before(const Timing *timing, uint32_t a, uint32_t b)
         return by_clock;
     if (timing->lines_true)
         return a < b ? CERTAINTY_SURELY : CERTAINTY_NO;
+    if (timed && a < b && second - first > timing->skew) /* only the ticks left doubt, and the lines agree */
+        return CERTAINTY_SURELY;
     return (!timed || first == second) && a < b ? CERTAINTY_MAYBE : by_clock;
 }

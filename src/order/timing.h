@@ -32,7 +32,7 @@ int64_t timing_tick(const Timing *timing, uint32_t a, uint32_t b);
 
 typedef enum Certainty {
     CERTAINTY_NO,    /* the times do not show it, or a declared skew undoes it */
-    CERTAINTY_MAYBE, /* the times show it, by no more than one tick and the skew could undo */
+    CERTAINTY_MAYBE, /* the times show it, by less than the skew and a tick together */
     CERTAINTY_SURELY,
 } Certainty;
 

@@ -61,6 +61,8 @@ static void a_receive_may_be_printed_before_the_update(G_GNUC_UNUSED void **stat
     Checked once = check_script("A send request B clock=9", "B receive request A clock=10", "C send request B clock=20",
                                 "B receive request C clock=11", "B send reply C clock=22");
     assert_verdict(once, CHECK, "fail");
+    Checked only = check_script("A send token B clock=5", "B receive token A clock=3", "B enter clock=7");
+    assert_verdict(only, CHECK, "fail");
 }
 
 static void a_send_may_print_a_later_clock_than_it_carried(G_GNUC_UNUSED void **state)

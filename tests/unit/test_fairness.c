@@ -115,6 +115,16 @@ static void the_tree_counts_what_brute_force_counts(G_GNUC_UNUSED void **state)
     }
 }
 
+static void whole_seconds_settle_the_order_where_the_lines_agree(G_GNUC_UNUSED void **state)
+{
+    Checked run =
+        check_script("--fair", "@1 A request", "@2 B request", "@3 B enter", "@4 B exit", "@5 A enter", "@6 A exit");
+    assert_verdict(run, "queue-consistency", "fail");
+    Checked apart = check_script("--fair", "@1 A request", "@2 B request file=1", "@3 B enter file=1",
+                                 "@4 B exit file=1", "@5 A enter", "@6 A exit");
+    assert_verdict(apart, "queue-consistency", "inconclusive");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -123,6 +133,7 @@ int main(void)
         cmocka_unit_test(requests_close_in_time_need_one_clock),
         cmocka_unit_test(a_waiter_whose_log_ended_may_have_been_served),
         cmocka_unit_test(the_tree_counts_what_brute_force_counts),
+        cmocka_unit_test(whole_seconds_settle_the_order_where_the_lines_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -37,11 +37,12 @@ static void messages_pass_a_run_whatever_the_clocks_say(G_GNUC_UNUSED void **sta
     assert_decided(run, "pass", "causal");
 }
 
-static void a_lost_receive_is_no_race(G_GNUC_UNUSED void **state)
+static void a_lost_receive_cannot_be_told_from_a_race(G_GNUC_UNUSED void **state)
 {
     Checked run = check_script("@1.0 B send token A", "@1.1 A receive token B", "@1.1 A enter", "@2.0 A exit",
                                "@2.0 A send token B", "@2.1 B enter", "@3.0 B exit");
-    assert_decided(run, "pass", "clock");
+    assert_verdict(run, CHECK, "inconclusive");
+    assert_finding(run, "ME001", LINES(4, 6));
 }
 
 static void a_log_that_ended_may_have_passed_the_token_on(G_GNUC_UNUSED void **state)
@@ -211,6 +212,8 @@ static void equal_times_are_settled_by_lines_or_by_length(G_GNUC_UNUSED void **s
     assert_finding(short_one, "ME005", LINES(2, 3));
     Checked one_file = check_script("@2 A enter", "@2 A exit", "@2 B enter", "@2 B exit", "@2 A enter", "@2 A exit");
     assert_verdict(one_file, CHECK, "pass");
+    Checked once_each = check_script("@2 A enter", "@2 A exit", "@2 B enter", "@2 B exit");
+    assert_verdict(once_each, CHECK, "pass");
     Checked crossed = check_script("@1 A enter", "@2 B enter", "@2 A exit", "@3 B exit");
     assert_verdict(crossed, CHECK, "inconclusive");
 }
@@ -298,7 +301,7 @@ int main(void)
         cmocka_unit_test(a_race_fails_though_it_never_overlapped),
         cmocka_unit_test(reply_while_inside_breaks_exclusion),
         cmocka_unit_test(messages_pass_a_run_whatever_the_clocks_say),
-        cmocka_unit_test(a_lost_receive_is_no_race),
+        cmocka_unit_test(a_lost_receive_cannot_be_told_from_a_race),
         cmocka_unit_test(a_log_that_ended_may_have_passed_the_token_on),
         cmocka_unit_test(a_send_still_in_flight_hides_no_earlier_race),
         cmocka_unit_test(one_side_of_the_messages_shows_no_race),

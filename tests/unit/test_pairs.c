@@ -1,4 +1,4 @@
-/* A record that is only cut must give what the libraries give. A tab, or a quoted cell, sends it through them. */
+/* A record must split alike whether or not some other value in it is escaped or quoted. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -21,7 +21,7 @@ static void assert_same_start(const Pairs *cut, const Pairs *parsed)
     }
 }
 
-static void json_agrees_with_simdjson(G_GNUC_UNUSED void **state)
+static void json_splits_alike_with_and_without_escapes(G_GNUC_UNUSED void **state)
 {
     static const char *const values[] = {
         "\"\"",      "\"a b\"", "\"a longer value, with: {braces}\"", "\"é\"", "12", "1.5", "-3", "null", "[1]",
@@ -38,14 +38,14 @@ static void json_agrees_with_simdjson(G_GNUC_UNUSED void **state)
             text->str[g_rand_int_range(random, 1, (int)text->len)] = damage[g_rand_int_range(random, 0, 6)];
         if (!g_utf8_validate(text->str, -1, NULL))
             continue;
-        g_autofree char *tabbed = g_strconcat("{\t", text->str + 1, NULL);
-        bool valid = pairs_from_json(&parsed, text_of(tabbed));
+        g_autofree char *escaped = g_strconcat("{\"\\t\":0,", text->str + 1, NULL);
+        bool valid = pairs_from_json(&parsed, text_of(escaped));
         assert_true(valid || round % 3 == 0);
         if (pairs_from_json(&cut, text_of(text->str)) != valid)
-            fail_msg("%s is %s to simdjson", text->str, valid ? "valid" : "invalid");
+            fail_msg("%s is %s beside an escape", text->str, valid ? "valid" : "invalid");
         if (valid) {
-            assert_int_equal(cut.count, parsed.count);
-            assert_same_start(&cut, &parsed);
+            assert_int_equal(cut.count + 1, parsed.count);
+            assert_same_start(&cut, &(Pairs){parsed.items + 1});
         }
     }
 }
@@ -70,7 +70,7 @@ static void csv_agrees_with_libcsv(G_GNUC_UNUSED void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(json_agrees_with_simdjson),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(json_splits_alike_with_and_without_escapes),
                                        cmocka_unit_test(csv_agrees_with_libcsv)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -118,6 +118,13 @@ static void an_inferred_section_ends_when_the_permission_is_passed_on(G_GNUC_UNU
     assert_section(token, 1, 2, 3, 3);
 }
 
+static void under_lamport_any_later_message_can_begin_a_section(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("--algorithm lamport", "A send request B", "A receive request B", "A send release B",
+                               "A receive reply B");
+    assert_section(run, 0, 2, 3, 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -133,6 +140,7 @@ int main(void)
         cmocka_unit_test(with_no_enter_lines_the_last_reply_begins_a_section),
         cmocka_unit_test(an_inferred_section_waits_for_the_release_ahead_of_it),
         cmocka_unit_test(an_inferred_section_ends_when_the_permission_is_passed_on),
+        cmocka_unit_test(under_lamport_any_later_message_can_begin_a_section),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

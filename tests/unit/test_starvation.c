@@ -241,6 +241,24 @@ static void a_cycle_across_files_needs_waits_that_surely_met(G_GNUC_UNUSED void 
     assert_finding(run, "SF002", LINES(2, 3, 6));
 }
 
+static void one_whole_tick_past_a_limit_is_past_it(G_GNUC_UNUSED void **state)
+{
+    Checked over = check_script("--max-wait 2s", "@1 A request", "@4 A enter", "@5 A exit");
+    assert_verdict(over, "starvation-freedom", "fail");
+    Checked within = check_script("--max-wait 2.5s", "@1 A request", "@4 A enter", "@5 A exit");
+    assert_verdict(within, "starvation-freedom", "inconclusive");
+}
+
+static void a_cut_does_not_excuse_serving_a_higher_stamp(G_GNUC_UNUSED void **state)
+{
+    Checked higher = check_script("--algorithm ricart-agrawala", "--ending cut", "@1 A request stamp=1",
+                                  "@2 B request stamp=2", "@3 B enter", "@4 B exit");
+    assert_verdict(higher, "starvation-freedom", "inconclusive");
+    Checked lower = check_script("--algorithm ricart-agrawala", "--ending cut", "@1 A request stamp=3",
+                                 "@2 B request stamp=2", "@3 B enter", "@4 B exit");
+    assert_verdict(lower, "starvation-freedom", "pass");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -267,6 +285,8 @@ int main(void)
         cmocka_unit_test(a_deadlock_that_ends_in_a_stop_is_one_failure),
         cmocka_unit_test(waiters_that_defer_each_other_are_deadlocked),
         cmocka_unit_test(a_cycle_across_files_needs_waits_that_surely_met),
+        cmocka_unit_test(one_whole_tick_past_a_limit_is_past_it),
+        cmocka_unit_test(a_cut_does_not_excuse_serving_a_higher_stamp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
