@@ -19,11 +19,13 @@ static char *bare_name(const char *path)
 
 static bool all_end_alike(GStrv paths)
 {
+    if (!paths[0] || !paths[1] || g_str_equal(paths[0], paths[1]))
+        return false;
     const char *ending = strrchr(paths[0], '/');
     for (char **path = paths; *path; path++)
         if (!ending || !strchr(*path + 1, '/') || !g_str_has_suffix(*path, ending))
             return false;
-    return paths[1] && !g_str_equal(paths[0], paths[1]);
+    return true;
 }
 
 /* Adds a number if need be. `taken` holds case-folded names, each with the next number to try after it. */

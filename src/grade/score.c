@@ -112,7 +112,7 @@ static Mark mark_criterion(const Analysis *analysis, const Rubric *rubric, const
     else if (extent < 1)
         mark.note = g_strdup("holds, but the logs show less than the rubric asks for");
     else if (analysis->run_count > 1)
-        mark.note = g_strdup_printf("holds in all %u runs", analysis->run_count);
+        mark.note = g_strdup_printf("holds in each of %u runs", analysis->run_count);
     else
         mark.note = g_strdup(result->summary);
     return mark;

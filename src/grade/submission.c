@@ -44,11 +44,12 @@ static void audit_own_format(Attempt *own, const char *path, const Rubric *rubri
         return;
     audit_events(own->grade, own->analysis);
     audit_omissions(own->grade, path, rubric);
-    g_auto(Attempt) plain = attempt_new(&(Reading){path, rubric, .plain = true});
+    Attempt plain = attempt_new(&(Reading){path, rubric, .plain = true});
     if (plain.analysis && audit_against(own->grade, own->analysis, plain.grade, plain.analysis, rubric)) {
         attempt_clear(own);
         *own = plain;
-        plain = (Attempt){0};
+    } else {
+        attempt_clear(&plain);
     }
 }
 
