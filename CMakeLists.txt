@@ -21,6 +21,12 @@ if(LOCKTRACE_SANITIZE)
   add_link_options(-fsanitize=${LOCKTRACE_SANITIZE})
 endif()
 
+# The reading loop crosses several files. Tests go without, since each of them would be optimised afresh.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT LOCKTRACE_TESTS AND NOT LOCKTRACE_SANITIZE)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION LANGUAGES C)
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(simdjson REQUIRED)

@@ -1,5 +1,8 @@
 #include "checkers/analysis.h"
 
+#include <stdatomic.h>
+
+#include "base/threads.h"
 #include "checkers/findings.h"
 #include "checkers/replay.h"
 
@@ -36,8 +39,7 @@ static void settle_run(RunAnalysis *run)
         run->verdict = MAX(run->verdict, missed ? VERDICT_INCONCLUSIVE : result->verdict);
     }
     const CheckResult *protocol = analysis_result(run, "protocol");
-    run->first_wrong_step =
-        protocol && protocol->verdict == VERDICT_FAIL ? g_ptr_array_index(protocol->findings, 0) : NULL;
+    run->first_wrong_step = protocol->verdict == VERDICT_FAIL ? g_ptr_array_index(protocol->findings, 0) : NULL;
 }
 
 void analysis_settle(Analysis *analysis)
@@ -49,14 +51,48 @@ void analysis_settle(Analysis *analysis)
     }
 }
 
+/* Task 0 is the replay and the checkers that read it; task k is checker k-1, if that can do without. */
+typedef struct Tasks {
+    RunAnalysis *run;
+    atomic_uint next;
+} Tasks;
+
+static void run_checker(RunAnalysis *run, unsigned index)
+{
+    checkers[index]->check(&run->run, g_ptr_array_index(run->results, index));
+}
+
+static void *take_tasks(void *data)
+{
+    Tasks *tasks = data;
+    RunAnalysis *run = tasks->run;
+    for (unsigned task; (task = tasks->next++) <= run->results->len;) {
+        if (task && checkers[task - 1]->without_replay)
+            run_checker(run, task - 1);
+        if (task)
+            continue;
+        run->run.replay = replay_new(run->run.order);
+        for (unsigned i = 0; checkers[i]; i++)
+            if (!checkers[i]->without_replay)
+                run_checker(run, i);
+    }
+    return NULL;
+}
+
 static void analyse_run(RunAnalysis *run, const Log *log, const Trace *trace)
 {
+    enum {
+        EVENTS_WORTH_A_THREAD = 20000,
+        MOST_THREADS = 3
+    };
     Order *order = order_build(trace, log->options);
-    run->run = (Run){log, log->options, trace, order, replay_new(order), timing_new(order)};
-    run->algorithm = algorithm_names[replay_algorithm(run->run.replay)];
+    run->run = (Run){log, log->options, trace, order, NULL, timing_new(order)};
     run->results = g_ptr_array_new_with_free_func(result_free);
     for (const Checker *const *checker = checkers; *checker; checker++)
-        (*checker)->check(&run->run, analysis_add_result(run, (*checker)->name));
+        analysis_add_result(run, (*checker)->name);
+    threads_run(trace->count < EVENTS_WORTH_A_THREAD ? 1 : MIN(log->options->jobs, MOST_THREADS), take_tasks,
+                &(Tasks){run});
+    run->algorithm = algorithm_names[replay_algorithm(run->run.replay)];
 }
 
 Analysis *analysis_new(const Log *log)

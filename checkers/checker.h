@@ -73,6 +73,7 @@ typedef struct Checker {
     const char *description;
     const Code *codes; /* ends with a null id */
     void (*check)(const Run *run, CheckResult *result);
+    bool without_replay; /* it never reads run->replay, so it can run while that is made */
 } Checker;
 
 /* In the order of the report; ends with NULL. */

@@ -375,4 +375,4 @@ static void check(const Run *run, CheckResult *result)
 }
 
 const Checker checker_clocks = {"clocks", "logged Lamport and vector clocks respect what happened before what", codes,
-                                check};
+                                check, .without_replay = true};

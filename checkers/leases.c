@@ -242,4 +242,4 @@ static void check(const Run *run, CheckResult *result)
 }
 
 const Checker checker_leases = {"leases", "holders act only while the lock is theirs, and fencing tokens rise",
-                                lease_codes, check};
+                                lease_codes, check, .without_replay = true};

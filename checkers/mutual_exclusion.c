@@ -192,5 +192,6 @@ static void check_mutual_exclusion(const Run *run, CheckResult *result)
     }
 }
 
-const Checker checker_mutual_exclusion = {
-    "mutual-exclusion", "No two sections of a lock overlap, unless both are shared", codes, check_mutual_exclusion};
+const Checker checker_mutual_exclusion = {"mutual-exclusion",
+                                          "No two sections of a lock overlap, unless both are shared", codes,
+                                          check_mutual_exclusion, .without_replay = true};

@@ -310,4 +310,5 @@ static void check(const Run *run, CheckResult *result)
                        plural(result->count, "note", "notes"));
 }
 
-const Checker checker_well_formed = {"well-formed", "the log itself is whole enough to judge", codes, check};
+const Checker checker_well_formed = {"well-formed", "the log itself is whole enough to judge", codes, check,
+                                     .without_replay = true};

@@ -1,37 +1,22 @@
 #include "base/names.h"
 
-/* The bytes of a short name in one word, by loads that overlap rather than a loop. With the length, it is the name. */
-static inline uint64_t short_word(const char *data, size_t length)
+static inline uint32_t hash_name(Text name, TextEnds ends)
 {
-    if (length >= 4) {
-        uint32_t head, tail;
-        memcpy(&head, data, 4);
-        memcpy(&tail, data + length - 4, 4);
-        return (uint64_t)head << 32 | tail;
-    }
-    const unsigned char *bytes = (const unsigned char *)data;
-    return length ? (uint64_t)bytes[0] << 16 | (uint64_t)bytes[length / 2] << 8 | bytes[length - 1] : 0;
-}
-
-static inline uint32_t hash_name(Text name)
-{
-    uint64_t hash = hash_mix(name.length), word;
-    if (name.length <= 8)
-        return (uint32_t)hash_mix(hash ^ short_word(name.data, name.length));
-    for (size_t at = 0; at + 8 < name.length; at += 8) {
+    uint64_t hash = ends.tail + name.length, word;
+    for (size_t at = 8; at + 8 < name.length; at += 8) {
         memcpy(&word, name.data + at, 8);
-        hash = hash_mix(hash ^ word);
+        hash = hash_mix(hash) ^ word;
     }
-    memcpy(&word, name.data + name.length - 8, 8);
-    return (uint32_t)hash_mix(hash ^ word);
+    return (uint32_t)hash_mix(hash_mix(ends.head) ^ hash);
 }
 
-static inline bool same_name(Text a, Text b)
+static inline bool same_name(Text known, Text name, TextEnds ends)
 {
-    if (a.length != b.length)
+    if (known.length != name.length)
         return false;
-    return a.length <= 8 ? short_word(a.data, a.length) == short_word(b.data, b.length)
-                         : memcmp(a.data, b.data, a.length) == 0;
+    TextEnds other = text_ends(known);
+    return other.head == ends.head && other.tail == ends.tail &&
+           (name.length <= TEXT_ENDS_BYTES || memcmp(known.data, name.data, name.length) == 0);
 }
 
 static inline uint32_t slot_mask(const Names *names)
@@ -40,11 +25,12 @@ static inline uint32_t slot_mask(const Names *names)
 }
 
 /* The name's slot, or the free one where it belongs. */
-static inline NameSlot *find_slot(const Names *names, Text name, uint32_t hash)
+static inline NameSlot *find_slot(const Names *names, Text name, uint32_t *hash)
 {
-    for (uint32_t at = hash;; at++) {
+    TextEnds ends = text_ends(name);
+    for (uint32_t at = *hash = hash_name(name, ends);; at++) {
         NameSlot *slot = &names->slots[at & slot_mask(names)];
-        if (!slot->id || (slot->hash == hash && same_name(names->texts[slot->id - 1], name)))
+        if (!slot->id || (slot->hash == *hash && same_name(names->texts[slot->id - 1], name, ends)))
             return slot;
     }
 }
@@ -72,8 +58,8 @@ uint32_t names_intern(Names *names, Text name)
 {
     if (G_UNLIKELY(names->count == names->capacity))
         grow(names);
-    uint32_t hash = hash_name(name);
-    NameSlot *slot = find_slot(names, name, hash);
+    uint32_t hash;
+    NameSlot *slot = find_slot(names, name, &hash);
     if (G_UNLIKELY(!slot->id)) {
         const char *copy = g_string_chunk_insert_len(names->storage, name.length ? name.data : "", (gssize)name.length);
         names->texts[names->count] = (Text){copy, name.length};
@@ -84,7 +70,8 @@ uint32_t names_intern(Names *names, Text name)
 
 uint32_t names_find(const Names *names, Text name)
 {
-    return names->count ? find_slot(names, name, hash_name(name))->id - 1 : NONE;
+    uint32_t hash;
+    return names->count ? find_slot(names, name, &hash)->id - 1 : NONE;
 }
 
 void names_clear(Names *names)

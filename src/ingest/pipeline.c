@@ -1,7 +1,7 @@
 #include "ingest/pipeline.h"
 
 #include "base/progress.h"
-#include "ingest/threads.h"
+#include "base/threads.h"
 #include "input/limits.h"
 
 #include <pthread.h>

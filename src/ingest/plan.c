@@ -1,8 +1,8 @@
 #include "ingest/plan.h"
 
+#include "base/threads.h"
 #include "ingest/catalog.h"
 #include "ingest/sink.h"
-#include "ingest/threads.h"
 #include "input/limits.h"
 #include "input/text.h"
 #include "input/wrappers.h"

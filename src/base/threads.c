@@ -1,4 +1,4 @@
-#include "ingest/threads.h"
+#include "base/threads.h"
 
 #include <pthread.h>
 
