@@ -1,6 +1,6 @@
 /* A holder acts only while the lock is its own: within its lease, before it is taken away, and with a fencing token
  * above its predecessor's. */
-#include "checkers/leases.h"
+#include "checkers/leases/leases.h"
 
 const Code lease_codes[] = {
     [LEASE_OVERRUN] = {"LE001", "A holder acts after its lease ran out",

@@ -11,13 +11,16 @@ static const Code codes[] = {
                        "sides of a tie win; a token is kept after it is sent, or several processes start with one.",
                        "Pass --algorithm to see the first wrong step. Make each entry wait for a message that the "
                        "previous holder sends only after it leaves."},
-    [ME_OVERLAP] = {"ME002", "Two sections overlap on the clock",
-                    "Two processes held one lock at the same time, by more than a tick of the clock and the clocks' "
-                    "skew could undo.",
-                    "A holder was paused past its lease; the processes locked different things under one name; a split "
-                    "brain; or hosts whose clocks or zones differ.",
-                    "Renew the lease or stop work when it lapses, and have the resource check a fencing token. If the "
-                    "clocks really differ, declare it with --skew or --zone."},
+    [ME_OVERLAP] =
+        {"ME002", "Two sections overlap on the clock",
+         "Two processes held one lock at the same time, by more than a tick of the clock and the clocks' "
+         "skew could undo.",
+         "Permission is given or assumed too early; a holder was paused past its lease; the processes locked different "
+         "things under one name; a split "
+         "brain; or hosts whose clocks or zones differ.",
+         "In an algorithm of your own, log the messages and pass --algorithm to see the first wrong step. With leases, "
+         "renew or stop work when one lapses, and have the resource check a fencing token. If the "
+         "clocks really differ, declare it with --skew or --zone."},
     [ME_LINES_OVERLAP] = {"ME003", "Two sections interleave in one file",
                           "One process's entry is printed between another's entry and exit. It fails only with --order "
                           "line, since lines can reach a file out of order.",

@@ -1,6 +1,6 @@
 /* Every request is served, or given up, and within the limits that the user set. */
 #include "checkers/replay.h"
-#include "checkers/starvation.h"
+#include "checkers/starvation/starvation.h"
 
 const Code starvation_codes[] = {
     [STARVATION_UNSERVED] = {"SF001", "A request is never served",

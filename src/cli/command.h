@@ -2,7 +2,6 @@
 #pragma once
 
 #include "checkers/analysis.h"
-#include "command_list.h"
 
 typedef enum ExitStatus {
     STATUS_PASS,
@@ -45,7 +44,11 @@ struct Command {
     ExitStatus (*run)(Invocation *invocation, GError **error);
 };
 
-/* Each is NAME_command in src/cli/NAME.c; cmake/commands.cmake lists them. */
+/* Each is NAME_command in src/cli/NAME.c. */
+#define COMMANDS(X) \
+    X(check)        \
+    X(ingest) X(query) X(stats) X(replay) X(explain) X(report) X(export) X(format) X(grade) X(simulate) X(generate)
+
 #define X(name) extern const Command name##_command;
 COMMANDS(X)
 #undef X

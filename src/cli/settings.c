@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/nearest.h"
-#include "input/yaml.h"
+#include "ingest/yaml_options.h"
 
 static char *path_in(const char *folder, const char *name)
 {
@@ -50,52 +49,6 @@ static bool find_settings(Settings *settings, const char *const *logs, GError **
     return true;
 }
 
-static const OptionSpec *spec_named(const Yaml *key, GError **error)
-{
-    g_autofree char *name = g_strdelimit(g_strdup(key->text), "_", '-');
-    if (option_spec(name))
-        return option_spec(name);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (const OptionSpec *spec = option_specs; spec->name; spec++)
-        g_ptr_array_add(names, (char *)spec->name);
-    g_ptr_array_add(names, NULL);
-    error_unknown(error, "option", key->text, (const char *const *)names->pdata);
-    yaml_locate_error(key, error);
-    return NULL;
-}
-
-/* A file that the settings name is found from their folder, wherever locktrace runs. */
-static char *value_of(const Settings *settings, const OptionSpec *spec, const char *written)
-{
-    g_autofree char *folder = g_path_get_dirname(settings->path);
-    g_autofree char *path = path_in(folder, written);
-    bool names_file =
-        g_str_equal(spec->name, "rules") ||
-        (g_str_equal(spec->name, "format") && (strpbrk(written, "./") || g_file_test(path, G_FILE_TEST_IS_REGULAR)));
-    return g_strdup(names_file ? path : written);
-}
-
-static bool set_value(Settings *settings, const OptionSpec *spec, const Yaml *node, GError **error)
-{
-    if (!yaml_expect(node, YAML_SCALAR, spec->name, error))
-        return false;
-    g_autofree char *value = value_of(settings, spec, node->text);
-    return options_set(settings->options, spec->name, value, error) || yaml_locate_error(node, error);
-}
-
-static bool set_option(Settings *settings, const Yaml *key, const Yaml *node, GError **error)
-{
-    const OptionSpec *spec = spec_named(key, error);
-    if (!spec)
-        return false;
-    if (!spec->repeats || node->kind != YAML_LIST)
-        return set_value(settings, spec, node, error);
-    for (unsigned i = 0; i < yaml_count(node); i++)
-        if (!set_value(settings, spec, yaml_item(node, i), error))
-            return false;
-    return true;
-}
-
 bool settings_load(Settings *settings, const char *chosen, const char *const *logs, GError **error)
 {
     settings->options = options_new();
@@ -109,7 +62,8 @@ bool settings_load(Settings *settings, const char *chosen, const char *const *lo
     if (!document || !yaml_expect(document->root, YAML_MAP, "a settings file", error))
         return false;
     for (unsigned i = 0; i < yaml_count(document->root); i++)
-        if (!set_option(settings, yaml_key(document->root, i), yaml_item(document->root, i), error))
+        if (!options_set_from_yaml(settings->options, yaml_key(document->root, i), yaml_item(document->root, i),
+                                   (const char *[]){NULL}, error))
             return false;
     return true;
 }

@@ -1,5 +1,5 @@
 #include "cli/open_events.h"
-#include "report/stats_output.h"
+#include "report/stats/output.h"
 
 enum {
     TEXT_ROWS = 10,

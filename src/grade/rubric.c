@@ -2,8 +2,8 @@
 
 #include "base/nearest.h"
 #include "base/times.h"
-#include "grade/yaml_options.h"
 #include "ingest/ingest.h"
+#include "ingest/yaml_options.h"
 #include "input/limits.h"
 #include "store/rules.h"
 

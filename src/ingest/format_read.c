@@ -151,7 +151,7 @@ static inline bool find(State *state, const Capture *capture, Text text, bool as
     Found found = pattern_find(capture->pattern, text, 0, ascii, &state->match);
     if (found == FOUND_RUNAWAY)
         ran_away(capture, line, sink);
-    return sink_in_time(sink) && found == FOUND_MATCH;
+    return found == FOUND_MATCH;
 }
 
 /* With no rule for it, a record is still an event if its keys or its prefix name one. */

@@ -103,7 +103,6 @@ static Log *read_plan(const Plan *plan, const Options *options, uint64_t bytes, 
                        .naming = plan_naming(plan),
                        .date_order = DAY_FIRST,
                        .watcher = setup->watcher};
-    rules.timed = plan->inputs->deadline ? plan->inputs : NULL;
     for (unsigned i = 0; i < options->locks->len; i++)
         names_intern(&rules.locks, text_of(g_ptr_array_index(options->locks, i)));
     Log *log = read_once(plan, options, bytes, &rules, error);
@@ -119,8 +118,6 @@ static Log *read_plan(const Plan *plan, const Options *options, uint64_t bytes, 
 static Inputs *open_inputs(const char *const *paths, const Options *options, const IngestSetup *setup, GError **error)
 {
     InputRules rules = {options->encoding, options->excludes, setup->submission, setup->max_bytes};
-    if (setup->max_time)
-        rules.deadline = g_get_monotonic_time() + setup->max_time / (SECOND / G_USEC_PER_SEC);
     return inputs_open(paths, &rules, error);
 }
 

@@ -20,7 +20,6 @@ typedef struct IngestSetup {
     bool submission;
     bool *used_own_format; /* set to true if that file is used */
     uint64_t max_bytes;    /* of text, once unpacked */
-    int64_t max_time;      /* a duration */
 } IngestSetup;
 
 /* Reads the paths, a list that ends with NULL in which "-" is standard input. A bad line is a remark in the log; what

@@ -143,7 +143,7 @@ static Batch *read_chunk(Worker *worker, void *state, uint32_t index, uint64_t f
     if (!lines_load(&worker->lines, source, from, to, &batch->error))
         return batch;
     progress_add(worker->pipeline->shown, to - from);
-    for (Line line; !batch->error && lines_next(&worker->lines, &line) && sink_in_time(&worker->sink);)
+    for (Line line; !batch->error && lines_next(&worker->lines, &line);)
         reader->read(state, &line, &worker->sink);
     return batch;
 }

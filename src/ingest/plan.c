@@ -64,7 +64,7 @@ static const Reader *first_to_detect(const Reader *const *candidates, const Samp
 /* How well the reader reads the lines: by their events, and then by how many name their process and time. */
 static uint64_t fit(const Inputs *inputs, const Reader *reader, const Sample *head)
 {
-    SinkRules rules = {.timed = inputs->deadline ? inputs : NULL};
+    SinkRules rules = {0};
     g_autoptr(Batch) batch = batch_new();
     g_auto(Sink) sink = {&rules};
     sink_begin(&sink, batch, reader, head->source, 0);
@@ -127,8 +127,7 @@ static const Reader *search_whole(const Pass *pass, FilePlan *file, const Source
 {
     if (pass->candidates && !format_of(pass->candidates[0]))
         return NULL;
-    for (uint64_t from = 0; from < source->size && inputs_in_time(pass->plan->inputs, &file->error);
-         from += SEARCH_BYTES) {
+    for (uint64_t from = 0; from < source->size; from += SEARCH_BYTES) {
         g_autoptr(Sample) part = sample_between(source, source->wrapper, from, from + SEARCH_BYTES, &file->error);
         const Reader *reader = !part              ? NULL
                                : pass->candidates ? first_to_detect(pass->candidates, part)
@@ -199,7 +198,7 @@ static void *visit_files(void *data)
     const Inputs *inputs = pass->plan->inputs;
     for (unsigned i; (i = pass->next++) < inputs->sources->len;) {
         FilePlan *file = &pass->plan->files[i];
-        if (!file->reader && inputs_in_time(inputs, &file->error))
+        if (!file->reader)
             pass->visit(pass, file, inputs_source(inputs, i));
     }
     return NULL;

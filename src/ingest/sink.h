@@ -65,8 +65,7 @@ typedef struct SinkRules {
     Names locks; /* keep only these, unless it is empty */
     bool zoned;  /* local times are not all UTC */
     Naming naming;
-    bool untrusted;      /* the lines may assume no option */
-    const Inputs *timed; /* if they have a deadline; else NULL */
+    bool untrusted; /* the lines may assume no option */
     DateOrder date_order;
     const Watcher *watcher;
 } SinkRules;
@@ -99,12 +98,6 @@ void sink_begin(Sink *sink, Batch *batch, const Reader *reader, const Source *so
 void sink_select_run(Sink *sink, Text label);
 /* Adds an event whose process is set, and whose lock is wanted. */
 void sink_push(Sink *sink, Event *event, Text lock);
-
-/* Stops the reading once its deadline has passed. */
-static inline bool sink_in_time(Sink *sink)
-{
-    return !sink->rules->timed || (!sink->batch->error && inputs_in_time(sink->rules->timed, &sink->batch->error));
-}
 
 /* Counts an event, and says whether those of its lock are kept. */
 static inline bool sink_wants(Sink *sink, Text lock)

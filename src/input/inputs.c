@@ -60,12 +60,6 @@ void inputs_unref(Inputs *inputs)
     g_atomic_rc_box_release_full(inputs, inputs_clear);
 }
 
-bool inputs_in_time(const Inputs *inputs, GError **error)
-{
-    return !inputs->deadline || g_get_monotonic_time() < inputs->deadline ||
-           error_set(error, "reading the logs took longer than the time limit");
-}
-
 static bool pass_over(Walk *walk, const char *name, const char *reason)
 {
     PassedOver passed = {g_utf8_make_valid(name, -1), reason};
@@ -122,7 +116,7 @@ static bool skip_padding(Walk *walk, Source *source, char buffer[HEAD_BYTES], Te
         if (length == 0)
             return true;
         skip(source, length);
-        if (!inputs_in_time(walk->inputs, error) || !read_head(source, buffer, head, error))
+        if (!read_head(source, buffer, head, error))
             return false;
     }
 }
@@ -198,7 +192,7 @@ static bool add_source(Walk *walk, Source *taken, unsigned depth, GError **error
 
     char buffer[HEAD_BYTES];
     Text head;
-    if (!inputs_in_time(walk->inputs, error) || !read_head(source, buffer, &head, error))
+    if (!read_head(source, buffer, &head, error))
         return false;
     Packing packing = packing_of(head);
     if (packing != PACKING_NONE)
@@ -300,7 +294,6 @@ static bool add_path(Walk *walk, const char *path, unsigned depth, GError **erro
 Inputs *inputs_open(const char *const *paths, const InputRules *rules, GError **error)
 {
     g_autoptr(Inputs) inputs = inputs_new();
-    inputs->deadline = rules->deadline;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Walk walk = {.inputs = inputs, .rules = rules, .spool = {inputs, .max_bytes = rules->max_bytes}, .seen = seen};
     for (; *paths; paths++) {

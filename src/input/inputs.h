@@ -8,7 +8,6 @@ typedef struct InputRules {
     const GPtrArray *excludes; /* globs, or NULL */
     bool confined;             /* follow no link out of the paths given, and read no pipe or device */
     uint64_t max_bytes;        /* of text in all, or 0 */
-    int64_t deadline;          /* by g_get_monotonic_time, or 0 */
 } InputRules;
 
 typedef struct PassedOver {
@@ -20,8 +19,7 @@ typedef struct Inputs {
     GPtrArray *sources;  /* Source; the files of a rotation are adjacent, oldest first */
     GArray *passed_over; /* PassedOver */
     Source *format_file; /* the outermost format.yaml in a folder or archive, or NULL */
-    int64_t deadline;
-    int spool; /* a nameless temporary file that holds pipes and whatever was unpacked or decoded, or -1 */
+    int spool;           /* a nameless temporary file that holds pipes and whatever was unpacked or decoded, or -1 */
 } Inputs;
 
 /* `paths` ends with NULL, and "-" is standard input. */
@@ -35,6 +33,3 @@ static inline Source *inputs_source(const Inputs *inputs, unsigned index)
 {
     return g_ptr_array_index(inputs->sources, index);
 }
-
-/* Fails once the deadline has passed. */
-bool inputs_in_time(const Inputs *inputs, GError **error);

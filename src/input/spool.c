@@ -33,7 +33,7 @@ bool spool_append(Spool *spool, Source *source, const char *bytes, size_t length
         bytes += written;
         length -= written;
     }
-    return inputs_in_time(spool->inputs, error);
+    return true;
 }
 
 Source *spool_pipe(Spool *spool, const char *name, int fd, GError **error)

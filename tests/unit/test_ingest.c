@@ -115,16 +115,13 @@ static void a_submission_says_how_to_read_it_and_nothing_more(G_GNUC_UNUSED void
     assert_null(read_with("in", (IngestSetup){.submission = true}, NULL));
 }
 
-static void bytes_and_time_are_bounded(G_GNUC_UNUSED void **state)
+static void bytes_are_bounded(G_GNUC_UNUSED void **state)
 {
     write_file("in/a.log", "w", TWO_LINES);
-    g_autoptr(GError) too_large = NULL, too_slow = NULL;
-    g_autoptr(Log) log = read_with("in", (IngestSetup){.max_bytes = strlen(TWO_LINES), .max_time = DAY}, NULL);
+    g_autoptr(Log) log = read_with("in", (IngestSetup){.max_bytes = strlen(TWO_LINES)}, NULL);
     assert_non_null(log);
     assert_null(read_with("in", (IngestSetup){.max_bytes = strlen(TWO_LINES) - 1}, &too_large));
     assert_non_null(strstr(too_large->message, "bytes"));
-    assert_null(read_with("in", (IngestSetup){.max_time = 1}, &too_slow));
-    assert_non_null(strstr(too_slow->message, "time limit"));
 }
 
 static char *draft_from_first_line(Inputs *inputs, G_GNUC_UNUSED const Options *options,
@@ -155,7 +152,7 @@ int main(void)
         IN_A_FOLDER(a_log_that_changes_while_it_is_read_is_read_as_it_was_or_refused),
         IN_A_FOLDER(a_submission_cannot_reach_outside),
         IN_A_FOLDER(a_submission_says_how_to_read_it_and_nothing_more),
-        IN_A_FOLDER(bytes_and_time_are_bounded),
+        IN_A_FOLDER(bytes_are_bounded),
         IN_A_FOLDER(only_unknown_logs_are_drafted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

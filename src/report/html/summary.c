@@ -1,6 +1,6 @@
 #include "report/html/data.h"
 #include "report/report.h"
-#include "report/stats_output.h"
+#include "report/stats/output.h"
 
 enum {
     OVERVIEW_SLICES = 200,

@@ -4,7 +4,7 @@
 
 #include "checkers/fairness.h"
 #include "checkers/occupancy.h"
-#include "report/stats_parts.h"
+#include "report/stats/parts.h"
 
 /* The processes, or the locks. All get a few totals, which choose those that get full figures. */
 typedef struct Groups {

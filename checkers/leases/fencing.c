@@ -1,5 +1,5 @@
 /* Fencing tokens rise from each entry to the next. Shared holders may share one. */
-#include "checkers/leases.h"
+#include "checkers/leases/leases.h"
 #include "order/reach.h"
 
 /* How sure it is that the token of `later` should have been the higher. */

@@ -1,4 +1,4 @@
-#include "grade/yaml_options.h"
+#include "ingest/yaml_options.h"
 
 #include "base/nearest.h"
 

@@ -3,7 +3,7 @@
  * A cycle that a release undid was none: some holder was not really blocked. So the graph is searched only just before
  * a waiter gives up, and at the end of the log. */
 #include "checkers/replay.h"
-#include "checkers/starvation.h"
+#include "checkers/starvation/starvation.h"
 
 /* A waiter on the path being searched, and the holder that it is blocked by. */
 typedef struct Edge {

@@ -1,6 +1,6 @@
 /* What an entry costs in messages, and in message times. */
 #include "checkers/occupancy.h"
-#include "report/stats_parts.h"
+#include "report/stats/parts.h"
 
 /* A process's sends of one kind to one peer after another. With one to every other process they are a broadcast. */
 typedef struct Round {

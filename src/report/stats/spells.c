@@ -1,6 +1,6 @@
 /* The longest waits, holds and vacancies, and what is still held. */
 #include "checkers/occupancy.h"
-#include "report/stats_parts.h"
+#include "report/stats/parts.h"
 
 static GArray *longest_of(const Trace *trace, const GArray *samples, uint32_t length)
 {

@@ -1,6 +1,6 @@
 /* The limits that a user can set on waits, holds and overtakes. */
 #include "checkers/fairness.h"
-#include "checkers/starvation.h"
+#include "checkers/starvation/starvation.h"
 
 /* How sure it is that more than `limit` passed between the two events. */
 static Certainty exceeds(const Starvation *starvation, uint32_t from, uint32_t to, int64_t limit)

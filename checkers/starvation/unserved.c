@@ -1,6 +1,6 @@
 /* Requests that are open when the log ends. Those of one lock have one cause, and make one finding. */
 #include "checkers/replay.h"
-#include "checkers/starvation.h"
+#include "checkers/starvation/starvation.h"
 
 enum {
     WAITERS_NAMED = 4,

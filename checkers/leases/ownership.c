@@ -1,5 +1,5 @@
 /* Steps by a process that had lost the lock or never had it, and locks that were taken from their holders. */
-#include "checkers/leases.h"
+#include "checkers/leases/leases.h"
 
 /* Sections to look through for one sentence of a finding, and holders to try against one step. */
 enum {

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "checkers/occupancy.h"
-#include "report/stats_output.h"
+#include "report/stats/output.h"
 
 #define INDENT 2
 
