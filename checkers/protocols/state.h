@@ -42,7 +42,7 @@ struct Link {
     bool queued : 1;       /* in the node's queue */
     bool known : 1;        /* the log shows whether it should be */
     bool deferred : 1;     /* a `defer` line says so */
-    bool due_at_once : 1;  /* Ricart-Agrawala: its request needed no deferring */
+    bool due_at_once : 1;  /* its request came when nothing stood in the way of serving it */
     bool ahead : 1;        /* Lamport: its request comes before the node's own */
     bool lacking : 1;      /* Roucairol-Carvalho: the node lacks the permission that the two share */
     bool asked_again : 1;  /* Raymond: it asked while queued, so the token's send line may be late */

@@ -32,8 +32,12 @@ static void charge_tenure(World *world, Node *holder, const Node *next, uint32_t
         Streak *streak = &link->peer->suzuki.streak;
         bool knew_throughout = link->reentries <= holder->suzuki.tenure_reentries;
         uint32_t reentries = holder->suzuki.reentries - MAX(link->reentries, holder->suzuki.tenure_reentries);
-        uint32_t times = reentries + (next && next != link->peer);
-        uint32_t last = next && next != link->peer ? line : holder->suzuki.reentry_line;
+        /* An idle holder that sends the token elsewhere had sent it already, and printed the line late. */
+        bool passed = next && next != link->peer && (reentries || !link->due_at_once);
+        knew_throughout &= !link->due_at_once;
+        link->due_at_once = false;
+        uint32_t times = reentries + passed;
+        uint32_t last = passed ? line : holder->suzuki.reentry_line;
         if (!streak->times || streak->tenure + 1 != group->tenure || !knew_throughout) {
             streak->times = 0;
             streak->first_line = last;
@@ -66,6 +70,7 @@ static void apply(World *world, const Step *step)
 
     if (step_receives(step, MESSAGE_REQUEST) && step->link && step->link->peer != node) {
         step->link->reentries = node->suzuki.reentries;
+        step->link->due_at_once = node->tokens && node->phase == PHASE_IDLE;
         queue_push(node, step->link);
     } else if (step->kind == EVENT_REQUEST || step_sends(step, MESSAGE_REQUEST)) {
         if (node->request == step->event)

@@ -336,8 +336,9 @@ static Doubt doubt_order(Gaps *gaps, const Breach *breach)
 {
     const Order *order = gaps->order;
     /* Counting can pair the wrong lines where a channel lacks some on each side, or receives name no sender. */
+    Kinds harmless = order->trace->kind_count[EVENT_REQUEST] ? KIND(REQUEST) : 0;
     if (surely_before(gaps, breach->lines[0], breach->event))
-        return gaps->orphaned || order->guessed || gaps->moved & ~KIND(REQUEST) ? DOUBT_MISPAIRED : DOUBT_NONE;
+        return gaps->orphaned || order->guessed || gaps->moved & ~harmless ? DOUBT_MISPAIRED : DOUBT_NONE;
     int64_t earlier = trace_time(order->trace, breach->lines[0]), later = trace_time(order->trace, breach->event);
     if (earlier == NO_VALUE || later <= earlier)
         return DOUBT_UNSEEN;

@@ -167,7 +167,9 @@ static void enter(Player *player, Node *node, uint32_t event)
         player->next_section++;
     uint32_t index = player->next_section;
     uint32_t flags = sections->items[index].flags;
-    if (flags & SECTION_OPENS_INSIDE)
+    /* Under Lamport's algorithm a reply can trail the release of the request that it answers. */
+    bool trailing = flags & SECTION_INFERRED && node->phase == PHASE_IDLE && node->group->sent & KIND(RELEASE);
+    if (flags & SECTION_OPENS_INSIDE || trailing)
         return;
     /* With nothing between two entries, one line is a double, or the log shows too little to judge the second. */
     if (node->phase != PHASE_INSIDE) {
@@ -223,7 +225,8 @@ static inline void imply_exit(Player *player, const Step *step)
     Node *node = step->node;
     bool asks = step->kind == EVENT_REQUEST || (step_sends(step, MESSAGE_REQUEST) && !player->protocol->forwards);
     if (asks ? may_have_left(player, node, step->event)
-             : step_sends(step, MESSAGE_RELEASE) && node->phase == PHASE_WAITING && node->answered)
+             : step_sends(step, MESSAGE_RELEASE) && node->phase == PHASE_WAITING &&
+                   (node->answered || !player->world->entries_logged))
         apply_own(player, node, EVENT_EXIT, step->event);
 }
 

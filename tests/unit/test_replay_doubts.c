@@ -130,6 +130,14 @@ static void a_reentry_may_be_a_lost_exit_and_a_doubled_one(void **state G_GNUC_U
     assert_obeys(run);
 }
 
+static void a_lamport_reply_may_trail_the_release(void **state G_GNUC_UNUSED)
+{
+    Checked run = check_script("--algorithm lamport", "--ending complete", ASK(P1, P2, 1), "P2 send reply P1 stamp=3",
+                               STAMPED(P2, hello, P1, 4), STAMPED(P1, release, P2, 6), "P1 receive reply P2 stamp=3",
+                               ASK(P1, P2, 8), STAMPED(P2, reply, P1, 10), STAMPED(P1, release, P2, 12));
+    assert_obeys(run);
+}
+
 static void a_process_that_logs_no_messages_is_not_judged(void **state G_GNUC_UNUSED)
 {
     Checked run = check_script(COORDINATOR, "A request", "C receive request A", "C send reply A", "A enter", "A exit",
@@ -187,6 +195,7 @@ int main(void)
         cmocka_unit_test(messages_of_another_algorithm_cast_doubt),
         cmocka_unit_test(a_drafted_format_may_have_missed_a_line),
         cmocka_unit_test(a_reentry_may_be_a_lost_exit_and_a_doubled_one),
+        cmocka_unit_test(a_lamport_reply_may_trail_the_release),
         cmocka_unit_test(a_process_that_logs_no_messages_is_not_judged),
         cmocka_unit_test(locks_are_replayed_apart),
         cmocka_unit_test(what_the_log_lacks_is_said),
