@@ -62,7 +62,7 @@ static const Reader *first_to_detect(const Reader *const *candidates, const Samp
 }
 
 /* How well the reader reads the lines: by their events, and then by how many name their process and time. */
-static uint64_t fit(const Inputs *inputs, const Reader *reader, const Sample *head)
+static uint64_t fit(const Reader *reader, const Sample *head)
 {
     SinkRules rules = {0};
     g_autoptr(Batch) batch = batch_new();
@@ -113,10 +113,9 @@ static bool pids_interleave(const Sample *head)
 
 /* A program's own lines may look like a wrapper, and a format may be written for the wrapped lines. So the wrapper
  * stays on if the reader does better that way. */
-static const Sample *weigh_wrapper(const Inputs *inputs, Source *source, const Reader *reader, const Sample *raw,
-                                   const Sample *unwrapped)
+static const Sample *weigh_wrapper(Source *source, const Reader *reader, const Sample *raw, const Sample *unwrapped)
 {
-    if (fit(inputs, reader, raw) <= fit(inputs, reader, unwrapped))
+    if (fit(reader, raw) <= fit(reader, unwrapped))
         return unwrapped;
     source->wrapper = NULL;
     return raw;
@@ -162,7 +161,7 @@ static void detect_within(const Pass *pass, FilePlan *file, Source *source, uint
     if (!reader && candidates && last)
         reader = candidates[0];
     if (reader)
-        choose(file, reader, unwrapped ? weigh_wrapper(pass->plan->inputs, source, reader, raw, unwrapped) : raw);
+        choose(file, reader, unwrapped ? weigh_wrapper(source, reader, raw, unwrapped) : raw);
 }
 
 static void visit_to_detect(const Pass *pass, FilePlan *file, Source *source)

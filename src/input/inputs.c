@@ -107,7 +107,7 @@ static void skip(Source *source, size_t length)
 }
 
 /* Skips a byte-order mark, and the NULs that a log opens with after logrotate's copytruncate. */
-static bool skip_padding(Walk *walk, Source *source, char buffer[HEAD_BYTES], Text *head, GError **error)
+static bool skip_padding(Source *source, char buffer[HEAD_BYTES], Text *head, GError **error)
 {
     for (;;) {
         size_t length = text_starts_with(*head, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
@@ -147,7 +147,7 @@ static bool replace(Source **source, Source *copy)
 static bool keep_text(Walk *walk, Source *taken, char buffer[HEAD_BYTES], Text head, GError **error)
 {
     g_autoptr(Source) source = taken;
-    if (!skip_padding(walk, source, buffer, &head, error))
+    if (!skip_padding(source, buffer, &head, error))
         return false;
     if (is_binary(head) && source->named)
         return error_set(error, "%s: this is not text; if it is, name its encoding with --encoding", source->name);

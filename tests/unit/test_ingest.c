@@ -118,6 +118,7 @@ static void a_submission_says_how_to_read_it_and_nothing_more(G_GNUC_UNUSED void
 static void bytes_are_bounded(G_GNUC_UNUSED void **state)
 {
     write_file("in/a.log", "w", TWO_LINES);
+    g_autoptr(GError) too_large = NULL;
     g_autoptr(Log) log = read_with("in", (IngestSetup){.max_bytes = strlen(TWO_LINES)}, NULL);
     assert_non_null(log);
     assert_null(read_with("in", (IngestSetup){.max_bytes = strlen(TWO_LINES) - 1}, &too_large));
