@@ -9,7 +9,6 @@
 enum {
     MOST_SHAPES = 16,
     MOST_ANCHORS = 6,
-    LEAST_SECTIONS = 3,
 };
 
 #define REGULAR 0.85
@@ -116,9 +115,9 @@ static bool try_anchor(Reading *reading, const Shape *anchor, bool worded)
     if (couple.regularity < REGULAR)
         return false;
     g_auto(Stays) stays = stays_of(reading->corpus, couple.cues, 2);
-    /* With no word to go by, spans that mostly overlap are not sections at all. */
-    if (!worded &&
-        (stays.closed < LEAST_SECTIONS || stays_processes(&stays) < 2 || 2 * stays_overlaps(&stays) > stays.closed))
+    /* With no word to go by, spans that mostly overlap, or that no process repeats, are not sections at all. */
+    unsigned processes = stays_processes(&stays);
+    if (!worded && (processes < 2 || stays.closed <= processes || 2 * stays_overlaps(&stays) > stays.closed))
         return false;
     g_array_append_vals(reading->cues, couple.cues, 2);
     reading->doubt = DOUBT_WORDS;

@@ -305,3 +305,7 @@ def test_a_ticket_is_not_taken_for_a_lock(locktrace):
 def test_a_shared_lock_is_neither_accused_nor_excused(locktrace):
     assert check(locktrace, timed(*clash("w{} acquired shared lock", "w{} released shared lock")))[1] == "inconclusive"
     assert check(locktrace, timed(*clash("w{} locked shared resource", "w{} unlocked shared resource")))[1] == "fail"
+
+
+def test_start_up_lines_are_no_sections(locktrace):
+    assert check(locktrace, timed(*turns("w{} reads its settings", "w{} is up", (1, 2, 3, 4))))[:2] == (0, "skipped")
