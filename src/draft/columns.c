@@ -3,7 +3,9 @@
 #include "draft/cues.h"
 
 enum {
-    LONGEST_NUMBER = 9 /* digits of one that names a lock */
+    LONGEST_NUMBER = 9, /* digits of one that names a lock */
+    STAYS_TO_JUDGE = 128,
+    MOST_LOCK_CHOICES = 5,
 };
 
 static bool looks_like_a_file(const Corpus *corpus, const Shape *shape, int position)
@@ -84,6 +86,21 @@ static bool may_be_a_lock(const Shape *shape, int position, int process)
            (column->label & MEANS_LOCK || !(column->label & (MEANS_COUNTER | MEANS_THREAD | MEANS_PROCESS)));
 }
 
+/* Fills `positions` with the columns that may be the lock, labelled ones first, and returns how many. */
+static unsigned lock_choices(const Shape *shape, int process, int positions[MOST_LOCK_CHOICES])
+{
+    unsigned count = 0;
+    for (unsigned round = 0; round < 2; round++) {
+        for (int position = 0; position < shape->length && count < MOST_LOCK_CHOICES; position++) {
+            const Column *column = &shape->columns[position];
+            bool labelled = column->label & MEANS_LOCK;
+            if (may_be_a_lock(shape, position, process) && labelled == !round)
+                positions[count++] = position;
+        }
+    }
+    return count;
+}
+
 /* The share of one column's rows whose values are also in another. */
 static double share_in(const Corpus *corpus, const Shape *shape, int position, const Shape *other, int other_position)
 {
@@ -91,18 +108,19 @@ static double share_in(const Corpus *corpus, const Shape *shape, int position, c
     for (uint32_t i = 0; i < other->rows->len; i++)
         there[corpus_tokens(corpus, shape_row(other, i))[other_position].term] = true;
     double found = 0;
-    for (uint32_t i = 0; i < shape->rows->len; i++)
+    uint32_t rows = MIN(shape->rows->len, STAYS_TO_JUDGE);
+    for (uint32_t i = 0; i < rows; i++)
         found += there[corpus_tokens(corpus, shape_row(shape, i))[position].term];
-    return found / shape->rows->len;
+    return found / rows;
 }
 
 int lock_like(const Corpus *corpus, const Cue *cue, const Shape *shape, int process)
 {
     int best = NOWHERE;
     double most = 0.5;
-    for (int position = 0; cue->lock != NOWHERE && position < shape->length; position++) {
-        if (!may_be_a_lock(shape, position, process))
-            continue;
+    int positions[MOST_LOCK_CHOICES];
+    for (unsigned i = 0, count = cue->lock == NOWHERE ? 0 : lock_choices(shape, process, positions); i < count; i++) {
+        int position = positions[i];
         double share = share_in(corpus, shape, position, cue->shape, cue->lock);
         share += shape->columns[position].label & MEANS_LOCK && share > 0.5 ? 0.25 : 0;
         if (share > most) {
@@ -171,7 +189,7 @@ static Likeness lock_likeness(const Corpus *corpus, const Cue *cue)
 
 static void measure(const Corpus *corpus, Couple *couple)
 {
-    g_auto(Stays) stays = stays_of(corpus, couple->cues, 2);
+    g_auto(Stays) stays = first_stays_of(corpus, couple->cues, 2, STAYS_TO_JUDGE);
     couple->regularity = stays_regularity(&stays);
     couple->closed = stays.closed;
 }
@@ -181,9 +199,9 @@ static void find_lock(const Corpus *corpus, Couple *couple)
 {
     const Couple plain = *couple;
     Likeness best = LOCK_POSSIBLE;
-    for (int position = 0; position < plain.cues->shape->length; position++) {
-        if (!may_be_a_lock(plain.cues->shape, position, plain.cues->process))
-            continue;
+    int positions[MOST_LOCK_CHOICES];
+    for (unsigned i = 0, count = lock_choices(plain.cues->shape, plain.cues->process, positions); i < count; i++) {
+        int position = positions[i];
         Couple tried = plain;
         Cue *enter = &tried.cues[0], *exit = &tried.cues[1];
         enter->lock = position;
@@ -210,6 +228,9 @@ Couple couple_of(const Corpus *corpus, const Shape *enter, const Shape *exit)
     int entering[MOST_CHOICES], leaving[MOST_CHOICES];
     unsigned enter_count = process_choices(corpus, enter, entering),
              exit_count = process_choices(corpus, exit, leaving);
+    bool labelled = false;
+    for (int position = 0; position < enter->length; position++)
+        labelled |= enter->columns[position].label & MEANS_LOCK;
     Couple best = {.prior = UNFIT};
     Cue enter_cue = cue_new(corpus, enter, EVENT_ENTER, NOWHERE), exit_cue = cue_new(corpus, exit, EVENT_EXIT, NOWHERE);
     for (unsigned i = 0; i < enter_count; i++) {
@@ -224,9 +245,13 @@ Couple couple_of(const Corpus *corpus, const Shape *enter, const Shape *exit)
             measure(corpus, &couple);
             if (!couple.closed)
                 continue;
-            find_lock(corpus, &couple);
+            /* A process that holds several locks at once alternates only for each apart. */
+            if (labelled)
+                find_lock(corpus, &couple);
             best = couple_merit(&couple) > couple_merit(&best) ? couple : best;
         }
     }
+    if (!labelled && best.regularity > 0.4)
+        find_lock(corpus, &best);
     return best;
 }

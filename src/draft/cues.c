@@ -74,13 +74,13 @@ static const Cue *next_cue(const Cue *cues, unsigned count, uint32_t *taken, uin
     return &cues[first];
 }
 
-Stays stays_of(const Corpus *corpus, const Cue *cues, unsigned count)
+Stays first_stays_of(const Corpus *corpus, const Cue *cues, unsigned count, unsigned most)
 {
     Stays stays = {g_array_new(false, false, sizeof(Stay))};
     g_autofree uint32_t *taken = g_new0(uint32_t, count + 1);
     g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL); /* to one more than a stay's index */
     uint32_t row;
-    for (const Cue *cue; (cue = next_cue(cues, count, taken, &row));) {
+    for (const Cue *cue; stays.items->len < most && (cue = next_cue(cues, count, taken, &row));) {
         uint32_t process = cue_process(corpus, cue, row);
         uint32_t lock = cue->lock == NOWHERE ? NONE : corpus_tokens(corpus, row)[cue->lock].term;
         void *key = GSIZE_TO_POINTER(hash_mix((uint64_t)process << 32 | lock) + corpus_row(corpus, row)->file);
@@ -99,6 +99,11 @@ Stays stays_of(const Corpus *corpus, const Cue *cues, unsigned count)
         }
     }
     return stays;
+}
+
+Stays stays_of(const Corpus *corpus, const Cue *cues, unsigned count)
+{
+    return first_stays_of(corpus, cues, count, UINT_MAX);
 }
 
 void stays_clear(Stays *stays)

@@ -41,6 +41,8 @@ typedef struct Stays {
 
 /* An EVENT_EXIT closes what an EVENT_ENTER of the same file, process and lock opened. Other cues are passed over. */
 Stays stays_of(const Corpus *corpus, const Cue *cues, unsigned count);
+/* The same, but no more than `most`. */
+Stays first_stays_of(const Corpus *corpus, const Cue *cues, unsigned count, unsigned most);
 void stays_clear(Stays *stays);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stays, stays_clear)
 

@@ -5,7 +5,7 @@
 
 #define SAMPLE_BYTES (192 * KIB)
 /* For a log that has much else to say before it shows a few sections. */
-#define DEEP_SAMPLE_BYTES (1536 * KIB)
+#define DEEP_SAMPLE_BYTES (768 * KIB)
 
 enum {
     FEW_SECTIONS = 4
@@ -26,7 +26,7 @@ static bool find_sections(Reading *reading)
     reading->doubt = DOUBT_NONE;
     reading->by_behaviour = false;
     return find_worded_sections(reading) || find_intervals(reading) || find_cycles(reading, true) ||
-           find_lone_entries(reading) || find_cycles(reading, false);
+           find_lone_entries(reading) || (!reading->deep && find_cycles(reading, false));
 }
 
 /* The sections of one process pass whatever they show. So they must not be prose that speaks of locks, nor the lines of
@@ -78,7 +78,8 @@ static void read_corpus(Reading *reading, const Options *options)
 static bool read_sample(Reading *reading, const Inputs *inputs, const Options *options, uint64_t bytes, GError **error)
 {
     reading_clear(reading);
-    *reading = (Reading){corpus_new(inputs, bytes, error), g_array_new(false, false, sizeof(Cue))};
+    *reading = (Reading){corpus_new(inputs, bytes, error), g_array_new(false, false, sizeof(Cue)),
+                         .deep = bytes > SAMPLE_BYTES};
     if (reading->corpus)
         read_corpus(reading, options);
     return reading->corpus;
@@ -87,8 +88,7 @@ static bool read_sample(Reading *reading, const Inputs *inputs, const Options *o
 static bool has_seen_enough(const Reading *reading)
 {
     g_auto(Stays) stays = reading_stays(reading);
-    return reading->corpus->whole ||
-           (stays.items->len >= FEW_SECTIONS && stays_processes(&stays) > 1 && !reading->by_behaviour);
+    return reading->corpus->whole || (stays.items->len >= FEW_SECTIONS && stays_processes(&stays) > 1);
 }
 
 char *draft_text(const Inputs *inputs, const Options *options, bool *found, GPtrArray *remarks, GError **error)

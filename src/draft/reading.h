@@ -15,6 +15,7 @@ typedef enum Doubt {
 typedef struct Reading {
     Corpus *corpus;
     GArray *cues; /* Cue; the first is the main entry */
+    bool deep;    /* the sample is a second, larger one, in which only words are followed */
     Doubt doubt;
     bool exits_left_out; /* the sections overlap, and there is doubt */
     bool by_behaviour;   /* no word backs the entry or the exit */

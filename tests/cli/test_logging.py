@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-# For each language: the tool, the files with a main that logs each argument as "event:fields", and how to build and run.
+# By language: the tool, files whose main logs each argument as "event:fields", and how to build and run them.
 PROGRAMS = {
     "c": ("cc", {"main.c": """CODE
 #include <string.h>
