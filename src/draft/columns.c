@@ -251,7 +251,7 @@ Couple couple_of(const Corpus *corpus, const Shape *enter, const Shape *exit)
             best = couple_merit(&couple) > couple_merit(&best) ? couple : best;
         }
     }
-    if (!labelled && best.regularity > 0.4)
+    if (!labelled && best.closed && best.regularity > 0.4)
         find_lock(corpus, &best);
     return best;
 }
