@@ -8,14 +8,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from inputs import cache_folder
+from inputs import Input, cache_folder, gzipped, ten_days
 from programs import Command, Job
 from rows import ROWS, Row
 
-COLUMNS = "Row", "Program", "Wall, s", "CPU, s", "Peak, MB", "Bytes an event", "Wall / ours", "CPU / ours"
+COLUMNS = ("Row", "Program", "Wall, s", "CPU, s", "Peak, MB", "CPU ns an event", "Bytes an event",
+           "Wall / ours", "CPU / ours")
 WIDTHS = [max(len(row.name) for row in ROWS), 9, *map(len, COLUMNS[2:])]
 
 
@@ -39,7 +41,7 @@ def run_checked(contender: Contender, job: Job, wrapper: list[str]) -> tuple[flo
     """Runs the command once, and returns its wall and CPU seconds."""
     command = contender.command
     job.output.unlink(missing_ok=True)
-    with tempfile.TemporaryFile("w+") as output:
+    with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         process = subprocess.Popen(wrapper + command.words, stdin=subprocess.DEVNULL, stdout=output)
         _, status, usage = os.wait4(process.pid, 0)
@@ -84,7 +86,14 @@ def measure(row: Row, job: Job, runs: int) -> None:
     our_wall, our_cpu = medians[0]
     for contender, (wall, cpu) in zip(contenders, medians):
         print_line(row.name, contender.name, f"{wall:.3f}", f"{cpu:.3f}", f"{contender.peak / 1e6:.0f}",
-                   f"{contender.peak / job.answer.events:.0f}", f"{wall / our_wall:.2f}", f"{cpu / our_cpu:.2f}")
+                   f"{cpu * 1e9 / job.answer.events:.0f}", f"{contender.peak / job.answer.events:.0f}",
+                   f"{wall / our_wall:.2f}", f"{cpu / our_cpu:.2f}")
+
+
+def write_inputs(rows: list[Row]) -> None:
+    """On all cores, but for the logs that are made from another."""
+    with ProcessPoolExecutor() as pool:
+        list(pool.map(Input.make, {row.input for row in rows if row.input.form not in (gzipped, ten_days)}))
 
 
 def main() -> int:
@@ -93,7 +102,7 @@ def main() -> int:
     parser.add_argument("rows", nargs="*", default=["*"], help="names of rows, or globs such as 'check-*'")
     parser.add_argument("--list", action="store_true", help="print the rows' names")
     parser.add_argument("--inputs", action="store_true", help="only write the rows' logs, and print their paths")
-    parser.add_argument("--runs", type=int, default=5, help="timed runs of each program; the median is shown")
+    parser.add_argument("--runs", type=int, default=3, help="timed runs of each program; the median is shown")
     parser.add_argument("--locktrace", default="locktrace", help="the binary to time")
     options = parser.parse_args()
     if options.runs < 1:
@@ -102,6 +111,8 @@ def main() -> int:
         if not fnmatch.filter((row.name for row in ROWS), glob):
             parser.error(f"no row is named {glob}; see --list")
     rows = [row for row in ROWS if any(fnmatch.fnmatch(row.name, glob) for glob in options.rows)]
+    if not options.list:
+        write_inputs(rows)
     if options.list or options.inputs:
         for row in rows:
             print(row.input.make()[0] if options.inputs else row.name)
@@ -112,7 +123,7 @@ def main() -> int:
     status = 0
     for row in rows:
         with tempfile.TemporaryDirectory() as scratch:
-            job = Job(options.locktrace, row.input, *row.input.make(), Path(scratch, "output"))
+            job = Job(options.locktrace, row.input, *row.input.make(), Path(scratch, "output"), row.format)
             try:
                 measure(row, job, options.runs)
             except WrongAnswer as error:

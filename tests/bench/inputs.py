@@ -6,16 +6,18 @@ import os
 import random
 import shutil
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
 
-from workloads import Answer, Event, Workload
+from syntaxes import WRITERS, Timed
+from workloads import Answer, Workload
 
 HERE = Path(__file__).resolve().parent
 START = 1_798_797_600  # 2027-01-01T10:00:00Z
-
-Writer = Callable[[Workload, Iterator[tuple[str, Event]]], Iterator[str]]
+DAYS = 10
+SUBMISSIONS = 500
 
 
 def times() -> Iterator[str]:
@@ -29,76 +31,73 @@ def times() -> Iterator[str]:
         second, microsecond = second + 1, microsecond - 1_000_000
 
 
-def text_lines(workload: Workload, events: Iterator[tuple[str, Event]]) -> Iterator[str]:
-    for when, event in events:
-        yield f"{when} {workload.wording[str(event[1])].format(*event).removesuffix(' ts=')}\n"
-
-
-def csv_lines(workload: Workload, events: Iterator[tuple[str, Event]]) -> Iterator[str]:
-    yield ",".join(("time", *workload.fields)) + "\n"
-    row = ",%s" * len(workload.fields) + "\n"
-    for when, event in events:
-        yield when + row % event
-
-
-def json_lines(workload: Workload, events: Iterator[tuple[str, Event]]) -> Iterator[str]:
-    for when, event in events:
-        members = [f',"{field}":{value!r}' for field, value in zip(workload.fields, event) if value != ""]
-        yield f'{{"time":"{when}"' + "".join(members).replace("'", '"') + "}\n"
-
-
-def logfmt_lines(workload: Workload, events: Iterator[tuple[str, Event]]) -> Iterator[str]:
-    for when, event in events:
-        pairs = [f" {field}={value}" for field, value in zip(workload.fields, event) if value != ""]
-        yield f"time={when}{''.join(pairs)}\n"
-
-
-WRITERS: dict[str, Writer] = {"log": text_lines, "csv": csv_lines, "jsonl": json_lines, "logfmt": logfmt_lines}
-
-
 def cache_folder() -> Path:
-    code = (HERE / "workloads.py").read_bytes() + (HERE / "inputs.py").read_bytes()
+    code = b"".join((HERE / name).read_bytes() for name in ("workloads.py", "syntaxes.py", "inputs.py"))
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return home / "locktrace-bench" / hashlib.sha256(code).hexdigest()[:12]
+
+
+def one_file(log: "Input", path: Path) -> Answer:
+    answer = Answer()
+    with path.open("w") as file:
+        for answer.events, text in enumerate(WRITERS[log.syntax](log.workload, log.events(answer)), 1):
+            file.write(text)
+    return answer
+
+
+def gzipped(log: "Input", path: Path) -> Answer:
+    plain_path, answer = replace(log, form=one_file).make()
+    with plain_path.open("rb") as plain, gzip.open(path, "wb", compresslevel=6) as packed:
+        shutil.copyfileobj(plain, packed)
+    return answer
+
+
+def ten_days(log: "Input", path: Path) -> Answer:
+    """The same run on one day after another."""
+    day_path, answer = replace(log, form=one_file).make()
+    text = day_path.read_bytes()
+    with path.open("wb") as file:
+        for day in range(1, DAYS + 1):
+            file.write(text.replace(b"2027-01-01T", b"2027-01-%02dT" % day))
+    return Answer(*(DAYS * count for count in astuple(answer)))
+
+
+def file_a_process(log: "Input", path: Path) -> Answer:
+    answer = Answer()
+    by_process = defaultdict(list)
+    for when, event in log.events(answer):
+        by_process[event[0]].append((when, event))
+    path.mkdir(exist_ok=True)
+    for process, events in by_process.items():
+        texts = list(WRITERS[log.syntax](log.workload, iter(events)))
+        answer.events += len(texts)
+        (path / f"{process}.log").write_text("".join(texts))
+    return answer
+
+
+def whole_class(log: "Input", path: Path) -> Answer:
+    """A file for each student, with a seed of its own."""
+    path.mkdir(exist_ok=True)
+    answers = [one_file(replace(log, workload=replace(log.workload, seed=seed)), path / f"s{seed:03}.{log.syntax}")
+               for seed in range(SUBMISSIONS)]
+    return Answer(*map(sum, zip(*map(astuple, answers))))
 
 
 @dataclass(frozen=True)
 class Input:
     workload: Workload
-    suffix: str  # a key of WRITERS, with .gz after it if compressed
+    syntax: str  # a key of WRITERS
+    form: Callable[["Input", Path], Answer] = one_file
 
-    @property
-    def syntax(self) -> str:
-        return self.suffix.removesuffix(".gz")
-
-    @property
-    def format_file(self) -> Path:
-        return HERE / "formats" / f"{self.workload.kind}.yaml"
+    def events(self, answer: Answer) -> Timed:
+        return zip(times(), self.workload.run(answer))
 
     def make(self) -> tuple[Path, Answer]:
-        name = "-".join(map(str, (self.workload.kind, *astuple(self.workload))))
-        path = cache_folder() / f"{name}.{self.suffix}"
+        name = "-".join(map(str, (self.workload.kind, *astuple(self.workload), self.form.__name__)))
+        path = cache_folder() / f"{name}.{self.syntax}"
         # The answer is written last, so a log whose writing was interrupted is written again.
         answer_path = path.with_name(f"{path.name}.answer")
         if not (answer_path.exists() and path.exists()):
             path.parent.mkdir(parents=True, exist_ok=True)
-            answer = self.write(path) if self.suffix == self.syntax else self.compress(path)
-            answer_path.write_text(json.dumps(asdict(answer)))
+            answer_path.write_text(json.dumps(asdict(self.form(self, path))))
         return path, Answer(**json.loads(answer_path.read_text()))
-
-    def write(self, path: Path) -> Answer:
-        answer = Answer()
-
-        def timed_events() -> Iterator[tuple[str, Event]]:
-            for answer.events, pair in enumerate(zip(times(), self.workload.run(answer)), 1):
-                yield pair
-
-        with path.open("w") as log:
-            log.writelines(WRITERS[self.syntax](self.workload, timed_events()))
-        return answer
-
-    def compress(self, path: Path) -> Answer:
-        plain_path, answer = Input(self.workload, self.syntax).make()
-        with plain_path.open("rb") as plain, gzip.open(path, "wb", compresslevel=6) as packed:
-            shutil.copyfileobj(plain, packed)
-        return answer

@@ -1,13 +1,18 @@
 """The programs that are timed: locktrace's commands, and peers that only count overlaps or only import rows."""
+import base64
 import json
+import re
 import sqlite3
+import subprocess
+import zlib
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from inputs import Input
-from workloads import Answer
+from inputs import HERE, Input
+from syntaxes import TIMEOUTS
+from workloads import Answer, RicartAgrawala
 
 
 @dataclass(frozen=True)
@@ -19,13 +24,14 @@ class Job:
     log: Path
     answer: Answer
     output: Path
+    format: str | None  # for --format
 
 
 @dataclass(frozen=True)
 class Command:
     words: list[str]
     expected: object
-    found: Callable[[str], object]  # from its standard output
+    found: Callable[[bytes], object]  # from its standard output
     status: int = 0
 
 
@@ -33,17 +39,18 @@ Program = Callable[[Job], Command]
 
 
 def locktrace(job: Job, *words: str) -> list[str]:
-    options = ["--format", str(job.input.format_file)] if job.input.syntax == "log" else []
+    options = ["--format", job.format] if job.format else []
     return [job.locktrace, *words, *options, str(job.log)]
 
 
 def check(job: Job) -> Command:
-    def found(output: str) -> object:
+    def found(output: bytes) -> object:
         report = json.loads(output)
         return report["verdict"], report["trace"]["events"], report["trace"]["sections"]
 
     broken = job.answer.overlaps > 0
-    expected = "fail" if broken else "pass", job.answer.events, job.answer.sections
+    doubtful = TIMEOUTS if job.input.syntax == "jepsen" else 0
+    expected = "fail" if broken else "pass", job.answer.events, job.answer.sections + doubtful
     return Command(locktrace(job, "check", "--output", "json"), expected, found, status=int(broken))
 
 
@@ -56,9 +63,81 @@ def ingest(job: Job) -> Command:
     return Command(locktrace(job, "ingest", "-o", str(job.output)), job.answer.events, lambda _: rows_saved(job))
 
 
+def drafted(program: Program) -> Program:
+    return lambda job: program(replace(job, format=None))
+
+
+def on_database(program: Program) -> Program:
+    def command(job: Job) -> Command:
+        database = job.output.with_name("input.db")
+        subprocess.run(locktrace(job, "ingest", "-o", str(database)), check=True, capture_output=True)
+        return program(replace(job, log=database, format=None))
+    return command
+
+
+def count_sections(job: Job, condition: str, expected: int) -> Command:
+    words = locktrace(job, "query", "--output", "csv", f"SELECT count(*) FROM sections WHERE {condition}")
+    return Command(words, expected, lambda output: int(output.split()[-1]))
+
+
+def entries_like(job: Job, pattern: bytes) -> int:
+    """Counts the entries in a lock log's CSV."""
+    return len(re.findall(pattern, job.input.make()[0].read_bytes()))
+
+
 def query(job: Job) -> Command:
-    words = locktrace(job, "query", "--output", "csv", "SELECT count(*) FROM sections")
-    return Command(words, job.answer.sections, lambda output: int(output.split()[-1]))
+    return count_sections(job, "true", job.answer.sections)
+
+
+def query_lock(job: Job) -> Command:
+    return count_sections(job, "lock = 'orders/item-0001'", entries_like(job, rb",enter,orders/item-0001\n"))
+
+
+def query_second(job: Job) -> Command:
+    condition = "entered >= time_of('2027-01-01 10:00:00') AND entered < time_of('2027-01-01 10:00:01')"
+    return count_sections(job, condition, entries_like(job, rb"T10:00:00\S+,enter,"))
+
+
+def occurrences(text: bytes, *words: str) -> Program:
+    """A command whose output holds the text once for each section."""
+    return lambda job: Command(locktrace(job, *words), job.answer.sections, lambda output: output.count(text))
+
+
+def stats(job: Job) -> Command:
+    return Command(locktrace(job, "stats", "--output", "json"), job.answer.sections,
+                   lambda output: json.loads(output)["runs"][0]["overall"]["entries"])
+
+
+def replay_at(job: Job) -> Command:
+    """The first holder, at the moment that it enters."""
+    with job.log.open() as log:
+        time, process, _, lock = next(line for line in log if ",enter," in line).strip().split(",")
+    return Command(locktrace(job, "replay", "--at", time, "--output", "json"), [(lock, process)],
+                   lambda output: [(row["lock"], row["process"]) for row in json.loads(output)
+                                   if row["state"] == "holds"])
+
+
+def report(job: Job) -> Command:
+    def found(page: bytes) -> object:
+        data = zlib.decompress(base64.b64decode(page.split(b'id="data">')[1].split(b"<")[0]))
+        return json.loads(data)["runs"][0]["summary"]["totals"]["sections"]
+
+    return Command(locktrace(job, "report", "-o", "-"), job.answer.sections, found)
+
+
+def grade(job: Job) -> Command:
+    *words, _ = locktrace(job, "grade", "--rubric", str(HERE / "rubric.yaml"), "--output", "csv")
+    submissions = sorted(map(str, job.log.iterdir())) if job.log.is_dir() else [str(job.log)]
+    return Command(words + submissions, len(submissions), lambda output: output.count(b",100,100,pass,"))
+
+
+def simulate(job: Job) -> Command:
+    workload = job.input.workload
+    assert isinstance(workload, RicartAgrawala)
+    entries = job.answer.sections // workload.processes
+    words = [job.locktrace, "simulate", "--algorithm", workload.kind, "--processes", str(workload.processes),
+             "--entries", str(entries)]
+    return Command(words, entries * workload.processes, lambda output: output.count(b'"event":"enter"'))
 
 
 def sqlite_import(job: Job) -> Command:
@@ -67,7 +146,7 @@ def sqlite_import(job: Job) -> Command:
 
 
 def overlap_count(job: Job, words: list[str]) -> Command:
-    return Command(words, f"{job.answer.sections} {job.answer.overlaps}", str.strip)
+    return Command(words, f"{job.answer.sections} {job.answer.overlaps}".encode(), bytes.strip)
 
 
 def mawk(job: Job) -> Command:

@@ -1,8 +1,9 @@
-"""What is measured. A new command or reader is a line here, with a function in programs.py or a writer in inputs.py."""
-from dataclasses import dataclass
+"""What is measured. A new command or reader is a line here, and a function in programs.py or writer in syntaxes.py."""
+from dataclasses import dataclass, replace
 
-from inputs import Input
-from programs import Program, check, duckdb, ingest, mawk, query, sqlite_import
+from inputs import HERE, Input, file_a_process, gzipped, one_file, ten_days, whole_class
+from programs import (Program, check, drafted, duckdb, grade, ingest, mawk, occurrences, on_database, query, query_lock,
+                      query_second, replay_at, report, simulate, sqlite_import, stats)
 from workloads import LockLog, RicartAgrawala
 
 
@@ -13,21 +14,81 @@ class Row:
     ours: Program
     peers: tuple[Program, ...] = ()
 
+    @property
+    def format(self) -> str | None:
+        """What --format must say, for the logs that are not recognised."""
+        if self.input.syntax == "log":
+            return str(HERE / "formats" / f"{self.input.workload.kind}.yaml")
+        return self.input.syntax if self.input.syntax.startswith(("shiviz", "oslo-lockutils-external")) else None
 
-ROWS = [
+
+def small(row: Row) -> Row:
+    """The same on one log of about 200 events, where starting is most of the work."""
+    workload = replace(row.input.workload, events=200)
+    if isinstance(workload, LockLog):
+        workload = replace(workload, clients=4, locks=min(workload.locks, 2))
+    else:
+        workload = replace(workload, processes=3)
+    form = one_file if row.input.form is whole_class else row.input.form
+    return Row(f"small-{row.name}", Input(workload, row.input.syntax, form), row.ours)
+
+
+LOCKS, RA = Input(LockLog(), "csv"), Input(RicartAgrawala(), "csv")
+SERVICE = LockLog(events=300_000)
+ONE_LOCK = LockLog(events=300_000, clients=3, locks=1)
+HOMEWORK = RicartAgrawala(events=5000, processes=5)
+
+PATHS = [
     Row("check-locks-text", Input(LockLog(), "log"), check, (mawk,)),
-    Row("check-locks-csv", Input(LockLog(), "csv"), check, (mawk, duckdb)),
+    Row("check-locks-csv", LOCKS, check, (mawk, duckdb)),
     Row("check-locks-jsonl", Input(LockLog(), "jsonl"), check, (mawk, duckdb)),
     Row("check-ra-text", Input(RicartAgrawala(), "log"), check, (mawk,)),
-    Row("check-ra-csv", Input(RicartAgrawala(), "csv"), check, (mawk, duckdb)),
+    Row("check-ra-csv", RA, check, (mawk, duckdb)),
     Row("check-ra-jsonl", Input(RicartAgrawala(), "jsonl"), check, (mawk, duckdb)),
-    Row("ingest-locks-csv", Input(LockLog(), "csv"), ingest, (sqlite_import,)),
-    Row("ingest-ra-csv", Input(RicartAgrawala(), "csv"), ingest, (sqlite_import,)),
-    Row("query-locks-csv", Input(LockLog(), "csv"), query),
+    Row("ingest-locks", LOCKS, ingest, (sqlite_import,)),
+    Row("ingest-ra", RA, ingest, (sqlite_import,)),
+    Row("database-check-locks", LOCKS, on_database(check)),
+    Row("database-check-ra", RA, on_database(check)),
+    Row("database-query", LOCKS, on_database(query)),
+    Row("database-query-lock", LOCKS, on_database(query_lock)),
+    Row("database-query-second", LOCKS, on_database(query_second)),
+    Row("query", LOCKS, query),
+    Row("query-lock", LOCKS, query_lock),
+    Row("stats-locks", LOCKS, stats),
+    Row("stats-ra", RA, stats),
+    Row("replay-table", RA, occurrences(b" enter ", "replay")),
+    Row("replay-csv", LOCKS, occurrences(b",enter,", "replay", "--output", "csv")),
+    Row("replay-json", LOCKS, occurrences(b'"event":"enter"', "replay", "--output", "json")),
+    Row("replay-at", LOCKS, replay_at),
+    Row("export-jsonl", RA, occurrences(b'"event":"enter"', "export", "--to", "jsonl")),
+    Row("export-shiviz", RA, occurrences(b"\nenter ", "export", "--to", "shiviz")),
+    Row("export-perfetto", RA, occurrences(b'"name":"enter"', "export", "--to", "perfetto")),
+    Row("report-locks", LOCKS, report),
+    Row("report-ra", RA, report),
+    Row("grade-native", Input(HOMEWORK, "jsonl", whole_class), grade),
+    Row("grade-format", Input(HOMEWORK, "log", whole_class), grade),
+    Row("grade-drafted", Input(HOMEWORK, "log", whole_class), drafted(grade)),
+    Row("simulate", RA, simulate),
     Row("read-logfmt", Input(LockLog(), "logfmt"), check),
-    Row("read-gzip", Input(LockLog(), "log.gz"), check),
-    Row("scale-200-lines", Input(LockLog(events=200, clients=4, locks=2), "log"), check, (mawk,)),
+    Row("read-gzip", Input(LockLog(), "log", gzipped), check),
+    Row("read-drafted-locks", Input(LockLog(), "log"), drafted(check)),
+    Row("read-drafted-ra", Input(RicartAgrawala(), "log"), drafted(check)),
+    Row("read-jepsen", Input(LockLog(events=150_000, clients=32, locks=1), "jepsen"), check),
+    *(Row(f"read-{syntax}", Input(SERVICE, syntax), check)
+      for syntax in ("redis-monitor", "postgresql", "postgresql.csv", "postgresql.json", "etcd-watch",
+                     "etcd-watch.json", "zookeeper-txn", "filelock", "oslo-lockutils", "oslo-lockutils-external")),
+    *(Row(f"read-{syntax}", Input(SERVICE, syntax, file_a_process), check)
+      for syntax in ("kubernetes-leader", "shedlock")),
+    Row("read-patroni", Input(ONE_LOCK, "patroni", file_a_process), check),
+    *(Row(f"read-{syntax}", Input(ONE_LOCK, syntax), check) for syntax in ("shiviz", "shiviz-clock-last")),
+]
+
+ROWS = [
+    *PATHS,
     Row("scale-512-processes", Input(RicartAgrawala(processes=512), "log"), check, (mawk,)),
     Row("scale-distinct-locks", Input(LockLog(events=3_000_000, locks=10**9), "log"), check, (mawk,)),
     Row("scale-violations", Input(LockLog(locks=16, barging=0.5), "log"), check, (mawk,)),
+    Row("scale-20m-events", Input(LockLog(), "log", ten_days), check),
+    Row("scale-10000-files", Input(LockLog(clients=10_000, locks=100_000), "log", file_a_process), check),
+    *map(small, PATHS),
 ]

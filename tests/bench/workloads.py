@@ -24,6 +24,7 @@ class LockLog:
     clients: int = 64
     locks: int = 1000
     barging: float = 0
+    seed: int = 1
 
     kind: ClassVar[str] = "locks"
     fields: ClassVar[tuple[str, ...]] = ("process", "event", "lock")
@@ -34,7 +35,7 @@ class LockLog:
     }
 
     def run(self, answer: Answer) -> Iterator[Event]:
-        draw = random.Random(1).random
+        draw = random.Random(self.seed).random
         queues: dict[str, list[str]] = {}
         holders: Counter[str] = Counter()
 
@@ -117,6 +118,7 @@ class RicartAgrawala:
 
     events: int = 2_000_000
     processes: int = 8
+    seed: int = 1
 
     kind: ClassVar[str] = "ricart-agrawala"
     fields: ClassVar[tuple[str, ...]] = ("process", "event", "message", "peer", "stamp", "clock")
@@ -129,7 +131,7 @@ class RicartAgrawala:
     }
 
     def run(self, answer: Answer) -> Iterator[Event]:
-        draw = random.Random(1).random
+        draw = random.Random(self.seed).random
         network: deque[tuple[Node, Node, str, int]] = deque()
         nodes = [Node(number + 1, network) for number in range(self.processes)]
         sections = self.events // (4 * (self.processes - 1) + 3)

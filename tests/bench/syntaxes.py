@@ -1,0 +1,153 @@
+"""The ways to spell a workload's events: each writer gives one piece of text for each event that its log shows."""
+import base64
+import json
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import Any
+
+from workloads import Event, Workload
+
+TIMEOUTS = 50
+
+Timed = Iterator[tuple[str, Event]]
+Writer = Callable[[Workload, Timed], Iterator[str]]
+
+
+def text_lines(workload: Workload, events: Timed) -> Iterator[str]:
+    for when, event in events:
+        yield f"{when} {workload.wording[str(event[1])].format(*event).removesuffix(' ts=')}\n"
+
+
+def csv_lines(workload: Workload, events: Timed) -> Iterator[str]:
+    header = ",".join(("time", *workload.fields)) + "\n"
+    row = ",%s" * len(workload.fields) + "\n"
+    for when, event in events:
+        yield header + when + row % event
+        header = ""
+
+
+def json_lines(workload: Workload, events: Timed) -> Iterator[str]:
+    for when, event in events:
+        members = [f',"{field}":{value!r}' for field, value in zip(workload.fields, event) if value != ""]
+        yield f'{{"time":"{when}"' + "".join(members).replace("'", '"') + "}\n"
+
+
+def logfmt_lines(workload: Workload, events: Timed) -> Iterator[str]:
+    for when, event in events:
+        pairs = [f" {field}={value}" for field, value in zip(workload.fields, event) if value != ""]
+        yield f"time={when}{''.join(pairs)}\n"
+
+
+class Blanks(dict[str, Any]):
+    """What a template can say about an event of a lock log. The dearer blanks are filled only when it asks."""
+
+    def __missing__(self, name: str) -> object:
+        return DERIVED[name](self)
+
+
+DERIVED: dict[str, Callable[[Blanks], object]] = {
+    "local": lambda blanks: blanks["time"][:23].replace("T", " "),
+    "klog": lambda blanks: blanks["time"][5:-1].replace("-", "").replace("T", " "),
+    "unix": lambda blanks: datetime.fromisoformat(blanks["time"][:-1] + "+00:00").timestamp(),
+    "java": lambda blanks: time.strftime("%-m/%-d/%y, %-I:%M:%S %p UTC", time.gmtime(blanks["unix"])),
+    "pid": lambda blanks: 4000 + int(blanks["process"].removeprefix("client-")),
+    "key": lambda blanks: int(blanks["lock"].removeprefix("orders/item-")),
+    "lease": lambda blanks: f"{0x694d8a0000000000 + blanks['pid']:x}",
+    "base64": lambda blanks: base64.b64encode(f"/{blanks['lock']}/{blanks['lease']}".encode()).decode(),
+}
+
+
+def worded(layout: str, **messages: str | None) -> Writer:
+    """A lock log in another program's words: each event's message goes at the layout's %s. None is an event that the
+    reader infers, with no line. An event that is left out is one that the program does not show."""
+    templates = {event: "" if message is None else layout % message + "\n" for event, message in messages.items()}
+
+    def write(_: Workload, events: Timed) -> Iterator[str]:
+        requests: dict[object, int] = {}
+        for serial, (when, (process, event, lock)) in enumerate(events, 1):
+            if event == "request":
+                requests[process] = serial
+            if event in templates:
+                blanks = Blanks(time=when, process=process, lock=lock, serial=serial, request=requests[process])
+                yield templates[str(event)].format_map(blanks)
+    return write
+
+
+def vector_lines(layout: str) -> Writer:
+    """A log of one lock, whose holder's vector clock takes in the last holder's."""
+    texts = {"request": "requesting lock", "enter": "acquired lock", "exit": "released lock"}
+
+    def write(_: Workload, events: Timed) -> Iterator[str]:
+        clocks: defaultdict[object, Counter[object]] = defaultdict(Counter)
+        handed_on: Counter[object] = Counter()
+        for _time, (process, event, _lock) in events:
+            clock = clocks[process]
+            clock[process] += 1
+            if event == "enter":
+                clock |= handed_on
+            elif event == "exit":
+                handed_on = clock.copy()
+            yield layout.format(host=f"{process} {json.dumps(clock)}", text=texts[str(event)])
+    return write
+
+
+def jepsen_lines(workload: Workload, events: Timed) -> Iterator[str]:
+    """With some acquires that time out, each by a client that is never heard from again."""
+    steps = {"request": ["invoke, :f :acquire"], "enter": ["ok, :f :acquire"], "timeout": ["info, :f :acquire"],
+             "exit": ["invoke, :f :release", "ok, :f :release"]}
+    for serial, (_, (process, event, _lock)) in enumerate(events, 1):
+        happenings = [(int(str(process).removeprefix("client-")), str(event))]
+        if serial % (workload.events // TIMEOUTS) == 1:
+            happenings += [(1000 + serial, "request"), (1000 + serial, "timeout")]
+        for client, what in happenings:
+            yield "".join(f"{{:type :{step}, :process {client}, :time {serial * 1000}}}\n" for step in steps[what])
+
+
+POSTGRESQL = {"request": None, "enter": "duration: 0.010 ms  statement: SELECT pg_advisory_lock({key})",
+              "exit": "duration: 0.010 ms  statement: SELECT pg_advisory_unlock({key})"}
+OSLO = "{local} {pid} DEBUG oslo_concurrency.lockutils [-] %s inner /usr/lib/oslo_concurrency/lockutils.py:412"
+
+WRITERS: dict[str, Writer] = {
+    "log": text_lines,
+    "csv": csv_lines,
+    "jsonl": json_lines,
+    "logfmt": logfmt_lines,
+    "jepsen": jepsen_lines,
+    "redis-monitor": worded('{unix:.6f} [0 10.0.4.12:{pid}] %s', exit='"DEL" "{lock}"',
+                            enter='"SET" "{lock}" "{request:016x}" "NX" "PX" "10000"'),
+    "postgresql": worded("{local} UTC [{pid}] app@shop LOG:  %s", **POSTGRESQL),
+    "postgresql.csv": worded('{local} UTC,"app","shop",{pid},"10.0.4.12:{pid}",6b3769a0.{pid:x},{serial},"SELECT",'
+                             '2027-01-01 10:00:00 UTC,3/0,0,LOG,00000,"%s",,,,,,,,,"app","client backend",,0',
+                             **POSTGRESQL),
+    "postgresql.json": worded('{{"timestamp":"{local} UTC","user":"app","dbname":"shop","pid":{pid},'
+                              '"session_id":"6b3769a0.{pid:x}","line_num":{serial},"error_severity":"LOG",'
+                              '"message":"%s","backend_type":"client backend"}}', **POSTGRESQL),
+    "etcd-watch": worded("%s\n/{lock}/{lease}\n", request="PUT", enter=None, exit="DELETE"),
+    "etcd-watch.json": worded('{{"Header":{{"revision":{serial}}},"Events":[{{%s"kv":{{"key":"{base64}",'
+                              '"mod_revision":{serial}}}}}],"CompactRevision":0,"Canceled":false,"Created":false}}',
+                              request="", enter=None, exit='"type":1,'),
+    "zookeeper-txn": worded("{java} session 0x{lease} cxid 0x{serial:x} zxid 0x{serial:x} %s", enter=None,
+                            request="create2 /{lock}/_c_{lease}-lock-{request:010},{process},"
+                                    "[31,s{{'world,'anyone}}\n],true,1",
+                            exit="delete '/{lock}/_c_{lease}-lock-{request:010}"),
+    "filelock": worded("{local} {pid} MainThread DEBUG filelock: %s on /var/{lock}.lock",
+                       request="Attempting to acquire lock 14023{pid}", enter="Lock 14023{pid} acquired",
+                       exit="Attempting to release lock 14023{pid}"),
+    "kubernetes-leader": worded("I{klog}       1 leaderelection.go:260] %s",
+                                enter="successfully acquired lease {lock}",
+                                exit="failed to renew lease {lock}: context deadline exceeded"),
+    "oslo-lockutils": worded(OSLO, request='Acquiring lock "{lock}" by "agent.Agent.sync"',
+                             enter='Lock "{lock}" acquired by "agent.Agent.sync" :: waited 0.001s',
+                             exit='Lock "{lock}" "released" by "agent.Agent.sync" :: held 0.001s'),
+    "oslo-lockutils-external": worded(OSLO, request='Acquiring lock "{lock}"', exit='Releasing lock "{lock}"',
+                                      enter='Acquired external semaphore "{lock}"'),
+    "patroni": worded("{time} INFO: %s", enter="promoted self to leader by acquiring session lock",
+                      exit="Leader key released"),
+    "shedlock": worded("{time} DEBUG {pid} --- [pool-1] DefaultLockingTaskExecutor : %s",
+                       enter="Locked '{lock}', lock will be held at most until 2027-01-02T10:00:00Z",
+                       exit="Task finished, lock '{lock}' released"),
+    "shiviz": vector_lines("{host}\n{text}\n"),
+    "shiviz-clock-last": vector_lines("{text}\n{host}\n"),
+}
