@@ -59,7 +59,12 @@ typedef struct Tasks {
 
 static void run_checker(RunAnalysis *run, unsigned index)
 {
-    checkers[index]->check(&run->run, g_ptr_array_index(run->results, index));
+    CheckResult *result = g_ptr_array_index(run->results, index);
+    /* Mutual exclusion can do without the messages. */
+    if (run->run.order->unmoored && !g_str_equal(result->name, "mutual-exclusion"))
+        result->doubt = "A process logs its entries in one file and its messages in another, so the order of its steps "
+                        "is not sure. Logging both in one file would settle it.";
+    checkers[index]->check(&run->run, result);
 }
 
 static void *take_tasks(void *data)

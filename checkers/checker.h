@@ -53,6 +53,7 @@ typedef struct CheckResult {
     char *summary;        /* one line: what was seen, or what the log lacks */
     uint64_t count;       /* all findings */
     uint64_t by_severity[SEVERITIES];
+    const char *doubt;   /* if set, a sentence that says why the check cannot fail this run: its errors are warnings */
     GPtrArray *findings; /* Finding: the first FINDINGS_KEPT of each severity; the gravest first, then the earliest */
 } CheckResult;
 

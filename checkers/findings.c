@@ -52,11 +52,14 @@ void result_summary(CheckResult *result, const char *format, ...)
 
 Finding *result_add(CheckResult *result, const Code *code, Severity severity, uint32_t at)
 {
+    const char *doubt = severity == SEVERITY_ERROR ? result->doubt : NULL;
+    severity = doubt ? SEVERITY_WARNING : severity;
     result->count++;
     if (result->by_severity[severity]++ >= FINDINGS_KEPT)
         return NULL;
     Finding *finding = g_new0(Finding, 1);
-    *finding = (Finding){.code = code, .severity = severity, .message = g_strdup(code->title), .at = at};
+    *finding = (Finding){
+        .code = code, .severity = severity, .message = g_strdup(code->title), .detail = g_strdup(doubt), .at = at};
     g_ptr_array_add(result->findings, finding);
     return finding;
 }

@@ -238,7 +238,7 @@ static Range *time_ranges(const Trace *trace, uint32_t count)
         ranges[i] = (Range){INT64_MAX, INT64_MIN, NONE, NONE};
     for (unsigned i = 0; i < trace->spans->len; i++) {
         const Span *span = &g_array_index(trace->spans, Span, i);
-        uint32_t end = i + 1 < trace->spans->len ? span[1].first : trace->count;
+        uint32_t end = trace_span_end(trace, i);
         for (uint32_t event = span->first; event < end; event++) {
             if (trace->time[event] == NO_VALUE)
                 continue;

@@ -210,7 +210,7 @@ void weigh_messages(Exclusion *check)
 {
     const Order *order = check->run->order;
     const Trace *trace = check->trace;
-    if (!order_has_edges(order) || order->broken)
+    if (!order_has_edges(order) || order->broken || order->unmoored)
         return;
     check->known = find_known_sections(order);
     g_autofree LockState *locks = g_new(LockState, trace->locks.count);

@@ -242,7 +242,7 @@ static Voices find_voices(const Run *run)
     for (unsigned i = 0; i < trace->spans->len; i++) {
         const Span *span = &g_array_index(trace->spans, Span, i);
         uint32_t *speaker = &voices.speaker[span->source];
-        for (uint32_t e = span->first; e < (i + 1 < trace->spans->len ? span[1].first : trace->count); e++) {
+        for (uint32_t e = span->first; e < trace_span_end(trace, i); e++) {
             *speaker = *speaker == NONE || *speaker == trace->process[e] ? trace->process[e] : PEER_ALL;
             if (trace->kind[e] != EVENT_LOSE)
                 voices.last_word[trace->process[e]] = e;

@@ -39,6 +39,32 @@ static void review_pairs(Order *order)
     count_messages(order);
 }
 
+/* Whether some process logs its entries in one file and its messages only in others. Its own order then rests on times
+ * alone, which may be equal or missing. */
+static bool entries_apart_from_messages(const Order *order)
+{
+    const Trace *trace = order->trace;
+    enum {
+        ENTERS = 1,
+        TALKS = 2,
+        BOTH_IN_ONE = 4
+    };
+    g_autofree uint8_t *seen = g_new0(uint8_t, trace->processes.count);
+    g_autofree uint32_t *last_source = indexes_new(2 * (size_t)trace->processes.count);
+    for (guint i = 0; trace->spans->len > 1 && i < trace->spans->len; i++) {
+        const Span *span = &g_array_index(trace->spans, Span, i);
+        for (uint32_t e = span->first, end = trace_span_end(trace, i); e < end; e++) {
+            bool talks = is_message(trace, e);
+            uint32_t process = trace->process[e], *sources = &last_source[2 * (size_t)process];
+            if (!talks && trace->kind[e] != EVENT_ENTER)
+                continue;
+            sources[talks] = span->source;
+            seen[process] |= (talks ? TALKS : ENTERS) | (sources[0] == sources[1] ? BOTH_IN_ONE : 0);
+        }
+    }
+    return memchr(seen, ENTERS | TALKS, trace->processes.count);
+}
+
 Order *order_build(const Trace *trace, const Options *options)
 {
     Order *order = g_new0(Order, 1);
@@ -59,8 +85,10 @@ Order *order_build(const Trace *trace, const Options *options)
     if (trace->vector)
         add_vector_edges(order);
     sort_causally(order);
-    if (order->partner)
+    if (order->partner) {
         review_pairs(order);
+        order->unmoored = entries_apart_from_messages(order);
+    }
     if (trace->vector)
         settle_vector_edges(order);
     find_sections(order);

@@ -60,8 +60,9 @@ typedef struct Order {
     bool *talks;                      /* by process: it logs some send or receive */
     int64_t shown_skew;               /* the most that a receive's time lies before its send's; at least 0 */
 
-    bool broken;  /* some cycle could not be undone, so the order holds edges that were not there */
-    bool guessed; /* some receive is MARK_GUESSED */
+    bool broken;   /* some cycle could not be undone, so the order holds edges that were not there */
+    bool unmoored; /* some process's entries and messages are in different files, so their order is not sure */
+    bool guessed;  /* some receive is MARK_GUESSED */
 
     Sections sections;
 } Order;

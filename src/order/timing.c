@@ -9,12 +9,13 @@ static void find_interleaving(Timing *timing)
         sources = MAX(sources, spans[i].source + 1);
     timing->interleaved = g_new0(bool, sources);
 
-    g_autofree uint32_t *seen_in = indexes_new(trace->processes.count);
+    g_autofree uint32_t *seen_in = indexes_new(trace->processes.count), *last_in = indexes_new(sources);
     for (guint i = 0; i < trace->spans->len; i++) {
-        uint32_t source = spans[i].source, end = i + 1 < trace->spans->len ? spans[i + 1].first : trace->count;
+        uint32_t source = spans[i].source, end = trace_span_end(trace, i);
         for (uint32_t e = spans[i].first; e < end && !timing->interleaved[source]; e++) {
             uint32_t process = trace->process[e];
-            timing->interleaved[source] = seen_in[process] == source && trace->process[e - 1] != process;
+            timing->interleaved[source] = seen_in[process] == source && last_in[source] != process;
+            last_in[source] = process;
             seen_in[process] = source;
         }
     }

@@ -1,5 +1,5 @@
-/* The events of one run, as columns. An event is its index: files one after another, each in line order, so a
- * process's events stand in the order that its log has them. */
+/* The events of one run, as columns. An event is its index: files one after another, or woven by time where a
+ * process's lines need it. Either way a file's events are in line order, and a process's in their own. */
 #pragma once
 
 #include "base/names.h"
@@ -114,4 +114,9 @@ static inline const char *trace_lock_name(const Trace *trace, uint32_t event)
 static inline unsigned trace_digits(const Trace *trace, uint32_t event)
 {
     return trace->flags[event] & FLAG_DIGITS;
+}
+
+static inline uint32_t trace_span_end(const Trace *trace, unsigned span)
+{
+    return span + 1 < trace->spans->len ? g_array_index(trace->spans, Span, span + 1).first : trace->count;
 }

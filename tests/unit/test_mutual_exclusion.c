@@ -295,6 +295,32 @@ static void a_coordinator_that_grants_at_its_own_exit_is_not_ricart_agrawala(G_G
     assert_decided(run, "pass", "clock");
 }
 
+static void files_out_of_order_are_woven_by_time(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@5 A exit", "@6 B enter", "@8 B exit", "@9 A enter", "@1 B enter file=1",
+                               "@2 B exit file=1", "@3 A enter file=1");
+    assert_decided(run, "pass", "clock");
+    assert_int_equal(run->runs[0].run.order->sections.strays->len, 0);
+    assert_int_equal(run->runs[0].run.trace->line[0], 5);
+}
+
+#define HAND_OVER(at)                                                                                             \
+    "--algorithm token-ring", at("2") "A send token B", at("2") "B receive token A", at("4") "B send token A",    \
+        at("4") "A receive token B", at("1") "A enter file=1", at("2") "A exit file=1", at("2") "B enter file=1", \
+        at("4") "B exit file=1", at("4") "A enter file=1", at("5") "A exit file=1"
+#define TIMED(second) "@" second " "
+#define UNTIMED(second)
+
+static void sections_in_one_file_and_messages_in_another_accuse_nobody(G_GNUC_UNUSED void **state)
+{
+    Checked timed = check_script("--ending complete", HAND_OVER(TIMED));
+    assert_decided(timed, "pass", "clock");
+    assert_int_not_equal(timed->verdict, VERDICT_FAIL);
+    Checked untimed = check_script("--ending complete", HAND_OVER(UNTIMED));
+    assert_decided(untimed, "pass", "line");
+    assert_int_not_equal(untimed->verdict, VERDICT_FAIL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -329,6 +355,8 @@ int main(void)
         cmocka_unit_test(nothing_seen_is_no_pass),
         cmocka_unit_test(appended_runs_under_a_draft_do_not_fail),
         cmocka_unit_test(a_coordinator_that_grants_at_its_own_exit_is_not_ricart_agrawala),
+        cmocka_unit_test(files_out_of_order_are_woven_by_time),
+        cmocka_unit_test(sections_in_one_file_and_messages_in_another_accuse_nobody),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
