@@ -19,7 +19,7 @@ install_generated(fish locktrace.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_compl
 install_generated(zsh _locktrace ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 add_custom_target(manuals ALL DEPENDS ${manuals})
 install(DIRECTORY docs samples schemas DESTINATION ${CMAKE_INSTALL_DOCDIR} USE_SOURCE_PERMISSIONS)
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The locktrace project" CACHE STRING "The Debian package's maintainer")
