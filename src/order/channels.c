@@ -78,11 +78,6 @@ static void note_candidate(uint32_t *sole, uint32_t process)
 static uint32_t *find_sole_peers(const Order *order)
 {
     uint32_t count = order->channels->len, *sole = indexes_new(count);
-    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t i = 0; i < count; i++)
-        if (channel_at(order, i)->sender == NONE)
-            g_array_append_val(open, i);
-
     for (uint32_t i = 0; i < count; i++) {
         const Channel *channel = channel_at(order, i);
         uint32_t unnamed;
@@ -97,8 +92,7 @@ static uint32_t *find_sole_peers(const Order *order)
                 note_candidate(&sole[unnamed], channel->sender);
             continue;
         }
-        for (uint32_t process = 0;
-             open->len && channel->receiver == PEER_ALL && process < order->trace->processes.count; process++)
+        for (uint32_t process = 0; channel->receiver == PEER_ALL && process < order->trace->processes.count; process++)
             if (process != channel->sender &&
                 (unnamed = channel_find(order, NONE, process, channel->lock, channel->topic)) != NONE)
                 note_candidate(&sole[unnamed], channel->sender);
@@ -152,13 +146,20 @@ void build_channels(Order *order)
     order->channel_of = g_new(uint32_t, trace->count);
     place_messages(order);
 
-    bool unnamed = false, broadcast = false;
+    enum {
+        FREE_DELIVERIES = 4000000,
+        DELIVERIES_AN_EVENT = 16
+    };
+    bool unnamed = false;
+    uint64_t broadcasts = 0;
     for (guint i = 0; i < order->channels->len; i++) {
         unnamed |= channel_at(order, i)->sender == NONE || channel_at(order, i)->receiver == NONE;
-        broadcast |= channel_at(order, i)->receiver == PEER_ALL;
+        broadcasts += channel_at(order, i)->receiver == PEER_ALL ? channel_at(order, i)->sent : 0;
     }
-    if (unnamed)
+    order->fans_out =
+        broadcasts * trace->processes.count <= FREE_DELIVERIES + DELIVERIES_AN_EVENT * (uint64_t)trace->count;
+    if (unnamed && order->fans_out)
         name_sole_peers(order);
-    if (broadcast)
+    if (broadcasts)
         count_broadcasts(order);
 }

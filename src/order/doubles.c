@@ -21,7 +21,8 @@ static int64_t *find_surpluses(const Order *order)
             continue;
         int64_t own = surplus[i] = (int64_t)channel->sent - channel->received;
         uint32_t all = channel->broadcasts;
-        if (all != NONE && channel->received) { /* a broadcast is surplus only if it is so for everyone */
+        if (all != NONE && channel->received &&
+            order->fans_out) { /* a broadcast is surplus only if it is so for everyone */
             surplus[all] = heard[all] ? MIN(surplus[all], MAX(own, 0)) : MAX(own, 0);
             heard[all] = true;
         }

@@ -62,7 +62,10 @@ typedef struct Order {
 
     bool broken;   /* some cycle could not be undone, so the order holds edges that were not there */
     bool unmoored; /* some process's entries and messages are in different files, so their order is not sure */
-    bool guessed;  /* some receive is MARK_GUESSED */
+    /* Broadcasts are few enough to follow to each process. A log that shows them arriving always has lines to match, so
+     * only one that does not is read less closely. */
+    bool fans_out;
+    bool guessed; /* some receive is MARK_GUESSED */
 
     Sections sections;
 } Order;

@@ -73,8 +73,9 @@ static void print_same_incident(const Page *page, const CheckResult *const *late
                 continue;
             Finding without_lines = *other;
             without_lines.event_count = 0;
-            g_autofree char *message = without_lines.message = g_strconcat("on the same lines, ", other->message, NULL);
+            without_lines.message = g_strconcat("on the same lines, ", other->message, NULL);
             print_in_full(page, *later, &without_lines, false);
+            g_free(without_lines.message);
         }
     }
 }
