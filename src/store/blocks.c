@@ -1,9 +1,10 @@
 #include "store/blocks.h"
 
-/* Against accidents, not forgery, and many times as fast as any GChecksum. Each step is a bijection of its lane, so a
- * change within one word always shows. */
-static int64_t checksum_of(int64_t number, const char *bytes, size_t length)
+/* Each step is a bijection of its lane, so a change within one word always shows. */
+int64_t block_checksum(int64_t number, Text block)
 {
+    const char *bytes = block.data;
+    size_t length = block.length;
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
     uint64_t lanes[4] = {(uint64_t)number, length}, words[4];
     for (size_t at = 0; at < length; at += sizeof words) {
@@ -29,7 +30,7 @@ sqlite3_stmt *block_insert_new(sqlite3 *db, const char *table, GError **error)
 bool block_insert(sqlite3_stmt *insert, int64_t number, Text bytes, GError **error)
 {
     sqlite3_bind_int64(insert, 1, number);
-    sqlite3_bind_int64(insert, 2, checksum_of(number, bytes.data, bytes.length));
+    sqlite3_bind_int64(insert, 2, block_checksum(number, bytes));
     sqlite3_bind_blob64(insert, 3, bytes.data, bytes.length, SQLITE_STATIC);
     return sql_run(insert, error);
 }
@@ -48,6 +49,6 @@ Text block_select(sqlite3_stmt *select, int64_t number)
         return (Text){0};
     Text bytes = {sqlite3_column_blob(select, 1)};
     bytes.length = sqlite3_column_bytes(select, 1);
-    bool sound = bytes.data && checksum_of(number, bytes.data, bytes.length) == sqlite3_column_int64(select, 0);
+    bool sound = bytes.data && block_checksum(number, bytes) == sqlite3_column_int64(select, 0);
     return sound ? bytes : (Text){0};
 }

@@ -3,6 +3,7 @@
 
 #include "store/blocks.h"
 #include "store/lines.h"
+#include "store/seal.h"
 #include "store/snapshot.h"
 #include "store/store.h"
 
@@ -86,7 +87,7 @@ static bool header_is_good(const Header *header, const char *path, GError **erro
     /* SQLite notices missing pages, but reads the missing end of one as zeros. A page size of 1 stands for 65536. */
     uint32_t page_size = big_endian_at(header->bytes, PAGE_SIZE_AT) >> 16;
     bool whole_pages = page_size && header->file_size % (page_size == 1 ? 65536 : page_size) == 0;
-    return (version == USER_VERSION && whole_pages) || error_damaged(error, path);
+    return (version == USER_VERSION && whole_pages && !seal_is_broken(path)) || error_damaged(error, path);
 }
 
 sqlite3 *store_open(const char *path, GError **error)
@@ -158,8 +159,10 @@ Log *store_load(const char *path, const Options *options, GError **damage, GErro
     g_autoptr(sqlite3) db = store_open(path, error);
     if (!db)
         return NULL;
-    /* A view that a forger put in a table's place could run for ever. One transaction saves a lock for each line. */
+    /* A view that a forger put in a table's place could run for ever, and a generated column could fill the memory. */
     sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_limit(db, SQLITE_LIMIT_LENGTH, (int)MIN(file_size, INT_MAX));
+    /* One transaction saves a lock for each line. */
     sql_execute(db, "BEGIN", NULL);
     g_autoptr(sqlite3_stmt) select = block_select_new(db, "line_blocks");
     Log *log = select ? snapshot_read(db, file_size, options) : NULL;

@@ -1,7 +1,10 @@
+#include <errno.h>
+
 #include "base/embedded.h"
 #include "base/progress.h"
 #include "store/event_rows.h"
 #include "store/lines.h"
+#include "store/seal.h"
 #include "store/snapshot.h"
 #include "store/store.h"
 
@@ -142,9 +145,10 @@ static sqlite3 *write_database(const Analysis *analysis, OutputFile *file, GErro
 bool store_save(const Analysis *analysis, OutputFile *file, GError **error)
 {
     g_autoptr(sqlite3) db = write_database(analysis, file, error);
-    if (!db)
+    bool saved = db && (seal_file(fileno(file->stream)) || error_set(error, "%s", g_strerror(errno)));
+    if (!saved)
         g_prefix_error(error, "cannot write %s: ", file->name);
-    return db;
+    return saved;
 }
 
 sqlite3 *store_build(const Analysis *analysis, GError **error)

@@ -203,8 +203,30 @@ def test_a_cut_database_is_an_error(locktrace, lost):
     assert "damaged" in locktrace("query", "select 1", "a.db", status=2).stderr
 
 
-def test_stray_bytes_give_an_error_or_the_same_verdicts(locktrace):
+def test_damage_to_any_page_is_an_error(locktrace):
     path = ingested(locktrace, EVERY_FIELD)
+    whole = path.read_bytes()
+    for place in range(4095, len(whole), 4096):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1:])
+        assert "damaged" in locktrace("check", "a.db", status=2).stderr
+        assert "damaged" in locktrace("query", "select * from events", "a.db", status=2).stderr
+
+
+@pytest.mark.parametrize("change", ["create index mine on event_rows (clock)", "update runs set verdict = 'pass'",
+                                    "vacuum", "pragma journal_mode = wal; create table notes (text)"])
+def test_a_change_by_sqlite_is_no_damage(locktrace, change):
+    with closing(sqlite3.connect(ingested(locktrace, OVERLAP))) as db:
+        with closing(sqlite3.connect(locktrace.folder / "copy.db")) as copy:
+            db.backup(copy)
+        db.executescript(change)
+    locktrace("check", "a.db", status=1)
+    locktrace("check", "copy.db", status=1)
+
+
+def test_stray_bytes_in_a_changed_database_give_an_error_or_the_same_verdicts(locktrace):
+    path = ingested(locktrace, EVERY_FIELD)
+    with closing(sqlite3.connect(path)) as db:
+        db.execute("create table notes (text)")
     whole, expected = path.read_bytes(), locktrace.json("check", "a.db")
     places = [index for index, byte in enumerate(whole) if byte and index >= 16]
     chance, refused = random.Random(1), 0
