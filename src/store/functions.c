@@ -4,20 +4,37 @@
 
 #include "base/time_parse.h"
 #include "order/clocks.h"
+#include "order/reach.h"
 #include "store/event_rows.h"
+
+/* Stored vectors take memory for each process at each receive. A wider run is walked afresh for each question. */
+enum {
+    WIDEST_STORED = 128
+};
+
+/* What answers questions about a run: one of the two. */
+typedef struct Past {
+    VectorClocks *clocks;
+    Reach *reach;
+} Past;
 
 typedef struct Functions {
     AnalysisSource source;
     void *data;
     const Analysis *analysis; /* NULL until it is needed */
     int64_t *first_seqs;
-    GPtrArray *clocks; /* VectorClocks, by run */
+    Past *pasts; /* by run */
+    unsigned run_count;
 } Functions;
 
 static void functions_free(void *data)
 {
     Functions *functions = data;
-    g_clear_pointer(&functions->clocks, g_ptr_array_unref);
+    for (unsigned run = 0; run < functions->run_count; run++) {
+        vector_clocks_free(functions->pasts[run].clocks);
+        reach_free(functions->pasts[run].reach);
+    }
+    g_free(functions->pasts);
     g_free(functions->first_seqs);
     g_free(functions);
 }
@@ -28,9 +45,14 @@ static bool load(Functions *functions, GError **error)
     if (!functions->analysis)
         return false;
     functions->first_seqs = first_seqs(functions->analysis->log);
-    functions->clocks = g_ptr_array_new_with_free_func((GDestroyNotify)vector_clocks_free);
-    for (unsigned run = 0; run < functions->analysis->run_count; run++)
-        g_ptr_array_add(functions->clocks, vector_clocks_new(functions->analysis->runs[run].run.order));
+    functions->run_count = functions->analysis->run_count;
+    functions->pasts = g_new(Past, functions->run_count);
+    for (unsigned run = 0; run < functions->run_count; run++) {
+        const Order *order = functions->analysis->runs[run].run.order;
+        functions->pasts[run] = order->trace->processes.count <= WIDEST_STORED
+                                    ? (Past){.clocks = vector_clocks_new(order)}
+                                    : (Past){.reach = reach_new(order)};
+    }
     return true;
 }
 
@@ -39,7 +61,7 @@ static bool find_seq(Functions *functions, sqlite3_value *value, RunEvent *found
     if (!functions->analysis && !load(functions, error))
         return false;
     int64_t seq = sqlite3_value_numeric_type(value) == SQLITE_INTEGER ? sqlite3_value_int64(value) : 0;
-    return seq_find(functions->first_seqs, functions->analysis->run_count, seq, found) ||
+    return seq_find(functions->first_seqs, functions->run_count, seq, found) ||
            error_set(error, "no event has the seq '%s'; happens_before and vector_clock take seqs, not times",
                      sqlite3_value_text(value));
 }
@@ -63,10 +85,31 @@ static void happens_before(sqlite3_context *call, int count, sqlite3_value **val
 {
     const Functions *functions = sqlite3_user_data(call);
     RunEvent pair[2] = {0};
-    if (find_arguments(call, count, values, pair))
-        sqlite3_result_int(call,
-                           pair[0].run == pair[1].run && vector_clocks_before(functions->clocks->pdata[pair[0].run],
-                                                                              pair[0].event, pair[1].event));
+    if (!find_arguments(call, count, values, pair))
+        return;
+    const Past *past = &functions->pasts[pair[0].run];
+    sqlite3_result_int(call, pair[0].run == pair[1].run &&
+                                 (past->clocks ? vector_clocks_before(past->clocks, pair[0].event, pair[1].event)
+                                               : reach_before(past->reach, pair[0].event, pair[1].event)));
+}
+
+/* Counts each process's events in the event's past. The caller frees the counts. */
+static uint32_t *walk_vector(const Order *order, uint32_t event)
+{
+    const Trace *trace = order->trace;
+    uint32_t *vector = g_new0(uint32_t, trace->processes.count);
+    g_autofree bool *is_cause = g_new0(bool, trace->count);
+    is_cause[event] = true;
+    for (uint32_t at = order_position(order, event) + 1; at--;) {
+        uint32_t here = order_event(order, at), *count = &vector[trace->process[here]];
+        if (!is_cause[here] && !*count)
+            continue;
+        ++*count;
+        Causes causes = order_causes(order, here);
+        for (uint32_t i = 0; i < causes.count; i++)
+            is_cause[causes.events[i]] = true;
+    }
+    return vector;
 }
 
 static void vector_clock(sqlite3_context *call, int count, sqlite3_value **values)
@@ -76,7 +119,10 @@ static void vector_clock(sqlite3_context *call, int count, sqlite3_value **value
     if (!find_arguments(call, count, values, &found))
         return;
     const Trace *trace = log_run(functions->analysis->log, found.run);
-    const uint32_t *vector = vector_clock_of(functions->clocks->pdata[found.run], found.event);
+    VectorClocks *clocks = functions->pasts[found.run].clocks;
+    g_autofree uint32_t *walked =
+        clocks ? NULL : walk_vector(functions->analysis->runs[found.run].run.order, found.event);
+    const uint32_t *vector = clocks ? vector_clock_of(clocks, found.event) : walked;
     g_autofree uint32_t *by_name = g_new(uint32_t, trace->processes.count);
     for (uint32_t process = 0; process < trace->processes.count; process++)
         by_name[trace->name_rank[process]] = process;
