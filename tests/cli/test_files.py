@@ -5,12 +5,12 @@ import io
 import json
 import lzma
 import os
-import resource
 import tarfile
 import zipfile
 
 import pytest
 
+from caps import capped
 from reading import BASIC, LOGFMT, ROWS, WORDS, read, read_with, refusal, remarks
 
 LOG = LOGFMT.encode()
@@ -40,13 +40,6 @@ def zstd(content):
 
 def flipped(content):
     return content.replace(b"process=B", b"process=C", 1)
-
-
-def little_memory():
-    """A sanitizer reserves address space that it never uses, so only the data's size can be capped without one."""
-    resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
-    if b"san_init" not in open(os.environ["LOCKTRACE"], "rb").read():
-        resource.setrlimit(resource.RLIMIT_DATA, (500 << 20, 500 << 20))
 
 
 SAVED = {
@@ -206,7 +199,7 @@ PAST_A_LIMIT = {
 @pytest.mark.parametrize("limit", PAST_A_LIMIT)
 def test_input_past_a_limit_is_refused_by_name(locktrace, limit):
     locktrace.write("log", PAST_A_LIMIT[limit]())
-    assert limit in refusal(locktrace, "log", "--jobs", 2, preexec_fn=little_memory)
+    assert limit in refusal(locktrace, "log", "--jobs", 2, preexec_fn=capped())
 
 
 def test_input_within_the_limits_is_read(locktrace):
@@ -216,14 +209,14 @@ def test_input_within_the_limits_is_read(locktrace):
 
 def test_a_record_of_too_many_values_is_a_bad_line(locktrace):
     locktrace.write("log", "process,event\nA,enter\nA,exit" + "," * 15000000 + "\n")
-    report = locktrace.json("check", "log", preexec_fn=little_memory)
+    report = locktrace.json("check", "log", preexec_fn=capped())
     assert [remark["text"] for remark in report["remarks"]] == ["it has more values than the limit of 65536"]
 
 
 def test_rules_cannot_blow_a_log_up(locktrace):
     locktrace.write("f.yaml", "rules: [{match: '(?<n>.+)', event: use, lock: '{n}" + "x" * 1000 + "'}]")
     locktrace.write("log", "".join(f"{n}\n" for n in range(1000000)))
-    assert "limit of 32 times its size" in refusal(locktrace, "--format", "f.yaml", "log", preexec_fn=little_memory)
+    assert "limit of 32 times its size" in refusal(locktrace, "--format", "f.yaml", "log", preexec_fn=capped())
 
 
 def test_a_hole_of_any_size_is_skipped(locktrace):
@@ -236,7 +229,7 @@ def test_a_hole_of_any_size_is_skipped(locktrace):
 def test_a_pattern_cannot_spread_its_work_over_a_long_line(locktrace):
     locktrace.write("f.yaml", "rules: [{match: 'a{0,30}?a{0,30}?a{0,30}?[bc]', event: use}]")
     locktrace.write("log", "a" * 60000 + "\n")
-    assert "backtracks past the limit" in refusal(locktrace, "--format", "f.yaml", "log", preexec_fn=little_memory)
+    assert "backtracks past the limit" in refusal(locktrace, "--format", "f.yaml", "log", preexec_fn=capped())
 
 
 def test_ordinary_patterns_read_a_long_line(locktrace):

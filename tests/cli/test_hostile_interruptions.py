@@ -1,0 +1,142 @@
+"""Whatever stops a command, its output is the old one or the whole new one. A log may change under any command."""
+import json
+import os
+import resource
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+
+import pytest
+from course import LOCK_RUBRIC
+from traces import OVERLAP
+
+LONG = "".join(f"time={i}.1 process=p{i % 3} event=enter\ntime={i}.5 process=p{i % 3} event=exit\n"
+               for i in range(20000))
+COMMANDS = {
+    "ingest": ["ingest", "--force"],
+    "report": ["report"],
+    "export": ["export", "--to", "jsonl"],
+    "grade": ["grade", "--rubric", "rubric.yaml", "--output", "json"],
+}
+
+
+class Rewrite:
+    """A command that is about to replace its earlier output, in a folder that holds nothing else."""
+
+    def __init__(self, locktrace, command):
+        self.locktrace, self.folder = locktrace, locktrace.folder / "out"
+        self.folder.mkdir()
+        locktrace.write("rubric.yaml", LOCK_RUBRIC)
+        self.arguments = [*command, "-o", "out/file", locktrace.write("a.log", LONG)]
+        self.new = self.run()
+        locktrace(*self.arguments[:-1], locktrace.write("old.jsonl", OVERLAP), status=0)
+        self.old = self.output()
+
+    def run(self):
+        self.locktrace(*self.arguments, status=0)
+        return self.output()
+
+    def output(self):
+        return (self.folder / "file").read_bytes()
+
+    def drafts(self):
+        return [path for path in self.folder.iterdir() if path.name != "file"]
+
+
+@pytest.fixture(params=COMMANDS)
+def rewrite(locktrace, request):
+    return Rewrite(locktrace, COMMANDS[request.param])
+
+
+def start(locktrace, *arguments, **popen):
+    """In a process group of its own, as a shell starts it."""
+    return subprocess.Popen([locktrace.binary, *arguments], cwd=locktrace.folder, start_new_session=True,
+                            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **popen)
+
+
+def wait_until(condition, process):
+    while process.poll() is None and not condition():
+        time.sleep(0.0005)
+
+
+@contextmanager
+def closed_pipe():
+    reader, writer = os.pipe()
+    os.close(reader)
+    yield writer
+    os.close(writer)
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+def test_a_signal(rewrite, number):
+    for delay in (0, 0.01, 0.03):
+        with start(rewrite.locktrace, *rewrite.arguments, stdout=subprocess.PIPE) as process:
+            wait_until(rewrite.drafts, process)
+            time.sleep(delay)
+            if process.poll() is None:
+                os.killpg(process.pid, number)
+            process.communicate(timeout=60)  # the pipe would stay open if a worker lived on
+        assert rewrite.output() in (rewrite.old, rewrite.new)
+        assert number == signal.SIGKILL or not rewrite.drafts()
+    assert rewrite.run() == rewrite.new and not rewrite.drafts()
+
+
+@pytest.mark.parametrize("share", [0, 0.5, 0.999])
+def test_a_full_disk(rewrite, share):
+    room = (int(share * len(rewrite.new)),) * 2
+    done = rewrite.locktrace(*rewrite.arguments, status=2,
+                             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, room))
+    assert "cannot write out/file: File too large" in done.stderr
+    assert rewrite.output() == rewrite.old and not rewrite.drafts()
+
+
+def test_a_closed_pipe(rewrite):
+    with closed_pipe() as pipe:
+        start(rewrite.locktrace, *rewrite.arguments, stdout=pipe, stderr=pipe).wait()
+    assert rewrite.output() == rewrite.new and not rewrite.drafts()
+
+
+def test_feedback_on_a_full_disk_is_old_or_whole(locktrace):
+    locktrace.write("rubric.yaml", LOCK_RUBRIC)
+    arguments = ["grade", "--rubric", "rubric.yaml", "--feedback", "out", "--pages", "a.log"]
+    locktrace.write("a.log", OVERLAP)
+    locktrace(*arguments, status=0)
+    old = (locktrace.folder / "out/a.html").read_bytes()
+    locktrace.write("a.log", LONG)
+    done = locktrace(*arguments, status=2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000)))
+    assert "cannot write out/a.html" in done.stderr and "100" in done.stdout
+    assert (locktrace.folder / "out/a.html").read_bytes() == old
+    assert sorted(os.listdir(locktrace.folder / "out")) == ["a.html", "a.txt", "index.html"]
+
+
+def grow(file):
+    file.seek(0, os.SEEK_END)
+    file.write(b"time=99999.1 process=p0 event=u")
+    file.write(b"se\n")
+
+
+def rotate(file):
+    """As logrotate's copytruncate does, under a writer that goes on."""
+    file.truncate(0)
+    file.seek(0)
+    file.write(LONG.replace("process=p", "process=q").encode() * 2)
+
+
+@pytest.mark.parametrize("change", [grow, rotate, lambda file: file.truncate(len(LONG) // 2)])
+@pytest.mark.parametrize("delay", [0, 0.005, 0.02])
+def test_a_log_that_changes_is_refused_or_quoted_as_it_was_read(locktrace, change, delay):
+    locktrace.write("a.log", LONG)
+    query = "SELECT count(*) AS wrong FROM events WHERE text NOT LIKE '% process=' || process || ' event=' || event"
+    with open(locktrace.folder / "a.log", "r+b", buffering=0) as file, \
+            start(locktrace, "query", query, "a.log", "--output", "json", stdout=subprocess.PIPE,
+                  stderr=subprocess.PIPE, encoding="utf-8") as process:
+        time.sleep(delay)
+        while process.poll() is None:
+            change(file)
+            time.sleep(0.005)
+        output, error = process.communicate()
+    if process.returncode == 0 or change is grow:
+        assert output and json.loads(output) == [{"wrong": 0}], error
+    else:
+        assert process.returncode == 2 and "while it was" in error
