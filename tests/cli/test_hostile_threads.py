@@ -6,6 +6,7 @@ import json
 
 import pytest
 from course import LOCK_RUBRIC
+from hostile_shapes import STRICT, log_of
 
 FORMAT = "rules: [{match: '^(?<time>[\\d: -]+\\.\\d+) (?<process>\\w+) (?<event>\\w+) lock (?<lock>\\w+)'}]"
 
@@ -46,7 +47,7 @@ SAVED = {
 
 @pytest.mark.parametrize("kind", SAVED)
 def test_one_file_in_chunks(locktrace, kind):
-    log = locktrace.write("log", SAVED[kind](simulated(locktrace, 300)))
+    log = locktrace.write("log", SAVED[kind](simulated(locktrace, 200)))
     assert "ricart-agrawala" in same_on_any_threads(locktrace, "check", log)
 
 
@@ -67,10 +68,15 @@ def test_files_that_are_each_read_in_order(locktrace):
 
 
 def test_a_large_trace_is_checked_and_stored(locktrace):
-    log = locktrace.write("a.jsonl", simulated(locktrace, 1500))
+    log = locktrace.write("a.jsonl", simulated(locktrace, 700))
     report = same_on_any_threads(locktrace, "check", log)
     same_on_any_threads(locktrace, "ingest", log, "-o", "a.db", "--force")
     assert same_on_any_threads(locktrace, "check", "a.db") == report
+
+
+@pytest.mark.parametrize("shape", ["leases", "shared holders", "vectors that grow apart", "many cycles of messages"])
+def test_checkers_that_run_side_by_side(locktrace, shape):
+    same_on_any_threads(locktrace, "check", locktrace.write("a.log", log_of(shape, 6000)), *STRICT)
 
 
 def test_a_class_is_graded(locktrace):

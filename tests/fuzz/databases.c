@@ -3,12 +3,17 @@
 #include "store/store.h"
 #include "tests/fuzz/fuzz.h"
 
-/* The input is the file. */
+enum {
+    SMALLEST_PAGE = 512
+};
+
+/* The input is the file, cut to whole pages since any other is refused at once. */
 void fuzz_database(Text input)
 {
+    Text pages = {input.data, input.length - input.length % SMALLEST_PAGE};
     g_autoptr(Options) options = fuzz_options();
     g_autoptr(GError) damage = NULL, error = NULL;
-    exercise(store_load(write_file("a.db", input), options, &damage, &error), input);
+    exercise(store_load(write_file("a.db", pages), options, &damage, &error), input);
 }
 
 /* The input is the snapshot's bytes, which get the right checksum, as a forger's would. */

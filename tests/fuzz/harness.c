@@ -5,7 +5,7 @@
 #include "report/html.h"
 #include "report/moment.h"
 #include "report/report.h"
-#include "report/stats_output.h"
+#include "report/stats/output.h"
 #include "report/timeline.h"
 #include "store/store.h"
 #include "tests/fuzz/fuzz.h"
