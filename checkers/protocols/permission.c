@@ -3,14 +3,12 @@
 
 const Node *missing_permission(const World *world, const Node *node)
 {
-    /* Where no reply is logged, entries cost no lines, and must not cost N. */
-    if (node->anonymous & KIND(REPLY) || (node->entries && !(node->group->received & KIND(REPLY))))
+    if (node->anonymous & KIND(REPLY))
         return NULL;
-    const Node *missing = NULL;
-    for (const Node *peer = node->group->nodes; peer; peer = peer->sibling)
-        if (peer != node && peer->member && !has_permission(node, world_find_link(world, node, peer->process)))
-            missing = peer;
-    return missing;
+    for (const Node *peer = node->group->first_member; peer; peer = peer->next_member)
+        if (peer != node && !has_permission(node, world_find_link(world, node, peer->process)))
+            return peer;
+    return NULL;
 }
 
 #define GIVEN_INSIDE(what, rule)                                                                       \

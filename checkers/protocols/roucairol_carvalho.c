@@ -31,9 +31,9 @@ static void apply(World *world, const Step *step)
     Link *link = step->link;
     deferral_apply(world, step);
     if (step->broadcast && step->message == MESSAGE_REQUEST && (node->received & KIND(REPLY))) {
-        for (const Node *peer = node->group->nodes; peer; peer = peer->sibling)
-            if (peer->member)
-                set_lacking(node, world_link(world, node, peer->process), true);
+        /* A peer that it never exchanges a line with has no link, which keeps a broadcast from costing N. */
+        for (Link *each = node->links; each; each = each->sibling)
+            set_lacking(node, each, true);
     } else if (link && step_sends(step, MESSAGE_REQUEST)) {
         set_lacking(node, link, true);
     } else if (link && step_receives(step, MESSAGE_REPLY)) {

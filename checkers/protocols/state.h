@@ -103,6 +103,7 @@ typedef struct SuzukiState {
 struct Node {
     Group *group;
     Node *sibling; /* the group's next node */
+    Node *next_member;
     Link *links;
     Link *head, *tail; /* the requests that it holds, in order of arrival */
     uint32_t queue_length;
@@ -156,6 +157,7 @@ struct Node {
 
 struct Group {
     Node *nodes;
+    Node *first_member, *last_member;
     uint32_t lock;
     uint32_t members;
     Kinds sent, received; /* the messages that the log has lines for */
@@ -251,6 +253,8 @@ static inline bool precedes(const World *world, int64_t stamp, const Node *node,
         return stamp < other_stamp;
     return (world->rank[node->process] < world->rank[other->process]) != world->high_first;
 }
+
+void group_enrol(Node *node);
 
 /* Puts the link last in the node's queue, even if it is in it already. */
 void queue_push(Node *node, Link *link);

@@ -35,6 +35,15 @@ static const Rule unasked_token = {
     .to_anyone = KIND(REQUEST),
 };
 
+static const Rule unused_token = {
+    .code = "PR006",
+    .did = "{P} was sent the token though it was not waiting, and passed it on unused",
+    .knew = "{P} had made no request, and did not enter.",
+    .required = "the token goes only to a process with an unserved request",
+    .assumes = ASSUMES_NO_ENTRY,
+    .to_anyone = KIND(REQUEST),
+};
+
 static void token_seen(const Step *step, Node *at, bool in_flight)
 {
     Group *group = step->node->group;
@@ -97,6 +106,9 @@ bool forbids_token_use(const Step *step, Breach *breach)
 bool forbids_unasked_token(const Step *step, Breach *breach)
 {
     const Node *node = step->node;
+    /* Its first token may answer a request from before the log began, but then it enters. */
+    if (step_sends(step, MESSAGE_TOKEN) && node->tokens && !node->round)
+        return breach_of(breach, &unused_token, step, NULL, node->token_line, NONE);
     if (!step_receives(step, MESSAGE_TOKEN) || !step->link || node->wants_token || node->tokens ||
         node->token_line == NONE)
         return false;

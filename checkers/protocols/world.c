@@ -124,6 +124,17 @@ Link *world_find_link(const World *world, const Node *node, uint32_t peer)
     return pool_find(&world->links, node->id, peer, sizeof(Link));
 }
 
+void group_enrol(Node *node)
+{
+    Group *group = node->group;
+    if (node->member)
+        return;
+    node->member = true;
+    group->members++;
+    *(group->last_member ? &group->last_member->next_member : &group->first_member) = node;
+    group->last_member = node;
+}
+
 void queue_remove(Node *node, Link *link)
 {
     if (!link->queued)

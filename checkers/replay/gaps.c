@@ -1,6 +1,7 @@
 #include "checkers/replay/gaps.h"
 
 #include "order/reach.h"
+#include "order/timing.h"
 
 /* What the whole run shows of one process's log. */
 typedef struct Account {
@@ -14,6 +15,7 @@ struct Gaps {
     const Player *player;
     const Order *order;
     Reach *reach;
+    Timing *timing;
     Account *accounts;      /* by process */
     uint32_t *last_receive; /* by channel */
     uint32_t *first_send;   /* by channel, and one more: where its sends begin in `sends` */
@@ -21,6 +23,7 @@ struct Gaps {
     bool *repeats;  /* by event: a message that is like its process's line before */
     Kinds orphaned; /* some were received and have no send line, so others may have neither */
     Kinds moved;    /* some were printed after their effect, so others may be out of place unnoticed */
+    bool whole;     /* every message has both its lines, and the run finished */
     uint64_t work;
 };
 
@@ -93,6 +96,9 @@ Gaps *gaps_new(const Player *player)
     *gaps = (Gaps){.player = player,
                    .order = order,
                    .reach = reach_new(order),
+                   .timing = timing_new(order),
+                   .whole =
+                       order->options->ending == ENDING_COMPLETE && !order->doubles && !order->moved && !order->guessed,
                    .accounts = g_new(Account, trace->processes.count),
                    .last_receive = g_new(uint32_t, channels),
                    .first_send = g_new0(uint32_t, channels + 1),
@@ -103,6 +109,7 @@ Gaps *gaps_new(const Player *player)
     for (uint32_t i = 0; i < channels; i++) {
         const Channel *channel = channel_number(order, i);
         gaps->last_receive[i] = NONE;
+        gaps->whole &= channel->receiver == PEER_ALL || channel->sent == channel->received;
         if (channel->receiver < PEER_ALL && channel->sent > channel->received)
             gaps->accounts[channel->receiver].missed_some = true;
     }
@@ -118,6 +125,7 @@ void gaps_free(Gaps *gaps)
     if (!gaps)
         return;
     reach_free(gaps->reach);
+    timing_free(gaps->timing);
     g_free(gaps->accounts);
     g_free(gaps->last_receive);
     g_free(gaps->first_send);
@@ -175,7 +183,9 @@ static bool channel_may_lack_receive(Gaps *gaps, const Node *sender, const Node 
     const Channel *broadcasts = sender == receiver ? NULL : channel_from(gaps, sender, PEER_ALL, message);
     const Channel *unnamed = channel_from(gaps, sender, NONE, message);
     uint32_t by = later_of(gaps, event, channel);
-    if ((unnamed && unnamed->sent) || (sender != receiver && ends_before(gaps, sender, by)))
+    bool could_send = message != MESSAGE_TOKEN || sender->tokens || !gaps->order->talks[sender->process] ||
+                      gaps->accounts[sender->process].missed_some;
+    if ((unnamed && unnamed->sent) || (sender != receiver && could_send && ends_before(gaps, sender, by)))
         return true;
     if (receiver->anonymous & 1U << message) {
         const Channel *pool = order_channel(gaps->order, NONE, receiver->process, receiver->group->lock, message);
@@ -234,6 +244,25 @@ static bool may_lack_entry(const Gaps *gaps, const Node *node)
 {
     const uint32_t *counts = gaps->order->trace->kind_count;
     return !counts[EVENT_ENTER] || !counts[EVENT_EXIT] || gaps->accounts[node->process].strays;
+}
+
+static uint32_t count_lines(const Gaps *gaps, const Node *sender, const Node *receiver, MessageKind message)
+{
+    const Channel *channel = channel_from(gaps, sender, receiver->process, message);
+    return channel ? MAX(channel->sent, channel->received) : 0;
+}
+
+/* A coordinator's log can vouch for itself where a client logs nothing: with a grant for each of the client's requests
+ * and a release for each grant, it has no room for one more of either. */
+static bool has_no_room(const Gaps *gaps, const Breach *breach)
+{
+    const Node *node = breach->node, *client = breach->peer;
+    if (gaps->player->protocol->algorithm != ALGORITHM_COORDINATOR || !client || gaps->order->talks[client->process] ||
+        gaps->order->trace->kind[breach->event] != EVENT_SEND || gaps->accounts[node->process].doubled)
+        return false;
+    uint32_t grants = count_lines(gaps, node, client, MESSAGE_REPLY);
+    return grants == count_lines(gaps, client, node, MESSAGE_REQUEST) &&
+           grants == count_lines(gaps, client, node, MESSAGE_RELEASE);
 }
 
 static Doubt doubt_absences(Gaps *gaps, const Breach *breach, const Node *node, uint32_t event)
@@ -317,8 +346,9 @@ static bool may_be_down(Gaps *gaps, const Breach *breach)
     if (order->trace->kind[breach->event] == EVENT_SEND &&
         trace_message(order->trace, breach->event) == MESSAGE_TOKEN) {
         uint32_t instead = order_channel_of(order, breach->event)->receiver;
-        return peer->last == NONE || peer->last < position || peer->missed_some ||
-               gaps->accounts[instead].first > order_position(order, breach->lines[0]);
+        bool newcomer = gaps->accounts[instead].first > order_position(order, breach->lines[0]) &&
+                        !channel_from(gaps, breach->peer, instead, MESSAGE_TOKEN);
+        return peer->last == NONE || peer->last < position || peer->missed_some || newcomer;
     }
     if (peer->last != NONE && peer->last < position && peer->missed_some)
         return true;
@@ -339,11 +369,13 @@ static Doubt doubt_order(Gaps *gaps, const Breach *breach)
     Kinds harmless = order->trace->kind_count[EVENT_REQUEST] ? KIND(REQUEST) : 0;
     if (surely_before(gaps, breach->lines[0], breach->event))
         return gaps->orphaned || order->guessed || gaps->moved & ~harmless ? DOUBT_MISPAIRED : DOUBT_NONE;
-    int64_t earlier = trace_time(order->trace, breach->lines[0]), later = trace_time(order->trace, breach->event);
-    if (earlier == NO_VALUE || later <= earlier)
-        return DOUBT_UNSEEN;
-    bool one_clock = order->options->skew != NO_VALUE && later - earlier > order->options->skew;
-    return one_clock ? DOUBT_NONE : DOUBT_UNORDERED;
+    Certainty by_clock = timing_before(gaps->timing, breach->lines[0], breach->event);
+    if (by_clock == CERTAINTY_NO || trace_time(order->trace, breach->event) == NO_VALUE)
+        return by_clock == CERTAINTY_SURELY ? DOUBT_NONE : DOUBT_UNSEEN;
+    /* A correct run's messages put the earlier request first, so in a whole log their silence is proof too. */
+    Kinds needs = gaps->player->protocol->needs;
+    bool shown = gaps->whole && !gaps->orphaned && (breach->node->received & breach->peer->received & needs) == needs;
+    return by_clock == CERTAINTY_SURELY || shown ? DOUBT_NONE : DOUBT_UNORDERED;
 }
 
 /* Where some sends are seen to be printed late, others may be, and the order may have moved the wrong one back. A late
@@ -364,7 +396,7 @@ Doubt gaps_explain(Gaps *gaps, const Breach *breach)
         return DOUBT_LOST_ENTER;
     if (may_be_misplaced(gaps, breach->rule))
         return DOUBT_LATE_SEND;
-    Doubt doubt = doubt_absences(gaps, breach, breach->node, breach->event);
+    Doubt doubt = has_no_room(gaps, breach) ? DOUBT_NONE : doubt_absences(gaps, breach, breach->node, breach->event);
     if (!doubt && assumes & ASSUMES_OF_PEER)
         doubt = doubt_absences_of(gaps, breach, breach->peer);
     for (const Node *node = breach->node->group->nodes; node && !doubt && assumes & ASSUMES_OF_EVERYONE;

@@ -24,10 +24,8 @@ static Route route_from(Player *player, const Channel *channel, uint32_t process
     route.ignored = !((player->protocol->needs | player->protocol->may_use) & 1U << route.message);
     if (peer < PEER_ALL && !route.ignored)
         route.link = world_link(player->world, route.node, peer);
-    if (!route.ignored && channel_kinds(channel) && !route.node->member) {
-        route.node->member = true;
-        route.node->group->members++;
-    }
+    if (!route.ignored && channel_kinds(channel))
+        group_enrol(route.node);
     return route;
 }
 

@@ -78,10 +78,10 @@ void lay_out(Simulation *simulation)
     for (uint32_t process = 0; process < count; process++) {
         Node *node = simulation->programs[process].node = world_node(simulation->world, process, 0);
         node->phase = PHASE_IDLE;
-        node->member = true;
+        group_enrol(node);
     }
     Group *group = node_of(simulation, 0)->group;
-    group->members = count;
+
     group->sent = group->received = simulation->protocol->needs | simulation->protocol->may_use;
     for (uint32_t process = 0; process < count; process++)
         lay_out_process(simulation, process);

@@ -49,6 +49,8 @@ static void suzuki_token_goes_only_to_an_unserved_requester(void **state G_GNUC_
     Checked run = check_script(SUZUKI, WANT(P2, P1), TOKEN(P1, P2), VISIT(P2), WANT(P1, P2), TOKEN(P2, P1), VISIT(P1),
                                TOKEN(P1, P2));
     assert_fails(run, "protocol", "PR006", LINES(13, 14));
+    Checked never_asked = check_script(SUZUKI, WANT(P2, P1), TOKEN(P1, P3), TOKEN(P3, P2), VISIT(P2));
+    assert_fails(never_asked, "protocol", "PR006", LINES(4, 5));
 }
 
 static void suzuki_may_pass_a_request_over_n_times(void **state G_GNUC_UNUSED)

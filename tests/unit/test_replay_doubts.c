@@ -138,6 +138,16 @@ static void a_lamport_reply_may_trail_the_release(void **state G_GNUC_UNUSED)
     assert_obeys(run);
 }
 
+static void a_coordinator_alone_convicts_itself_if_its_counts_balance(void **state G_GNUC_UNUSED)
+{
+#define GRANTS_BOTH \
+    COORDINATOR, "C receive request A", "C send reply A", "C receive request B", "C send reply B", "C receive release B"
+    Checked balanced = check_script(GRANTS_BOTH, "C receive release A");
+    assert_fails(balanced, "protocol", "PR004", LINES(2, 4));
+    Checked one_short = check_script(GRANTS_BOTH);
+    assert_doubted(one_short, "PR004", "missing receive line");
+}
+
 static void a_process_that_logs_no_messages_is_not_judged(void **state G_GNUC_UNUSED)
 {
     Checked run = check_script(COORDINATOR, "A request", "C receive request A", "C send reply A", "A enter", "A exit",
@@ -170,8 +180,9 @@ static void what_the_log_lacks_is_said(void **state G_GNUC_UNUSED)
 
 static void only_one_clock_can_order_entries_without_messages(void **state G_GNUC_UNUSED)
 {
-#define LATER_FIRST \
-    RICART, "@0 P1 request stamp=1", "@0 P2 request stamp=2", "@1 P2 enter", "@2 P2 exit", "@3 P1 enter", "@4 P1 exit"
+#define LATER_FIRST                                                                                        \
+    RICART, "@0.001 P1 request stamp=1", "@0.002 P2 request stamp=2", "@0.010 P2 enter", "@0.020 P2 exit", \
+        "@0.030 P1 enter", "@0.040 P1 exit"
     Checked unknown = check_script(LATER_FIRST);
     assert_doubted(unknown, "QC001", "--skew 0");
     Checked declared = check_script(LATER_FIRST, "--skew 0");
@@ -196,6 +207,7 @@ int main(void)
         cmocka_unit_test(a_drafted_format_may_have_missed_a_line),
         cmocka_unit_test(a_reentry_may_be_a_lost_exit_and_a_doubled_one),
         cmocka_unit_test(a_lamport_reply_may_trail_the_release),
+        cmocka_unit_test(a_coordinator_alone_convicts_itself_if_its_counts_balance),
         cmocka_unit_test(a_process_that_logs_no_messages_is_not_judged),
         cmocka_unit_test(locks_are_replayed_apart),
         cmocka_unit_test(what_the_log_lacks_is_said),
