@@ -35,7 +35,8 @@ static void apply(World *world G_GNUC_UNUSED, const Step *step)
     } else if (step_sends(step, MESSAGE_REPLY)) {
         grant_give(step);
     } else if (step_receives(step, MESSAGE_RELEASE) && !grant_return(step) && link) {
-        /* The log lacks that grant, or the client withdrew: whether it still has a request here is not known. */
+        /* That grant's line is missing or late, or the client withdrew: it may or may not have a request here. */
+        node->lost_send |= link->queued;
         queue_remove(node, link);
         link->known = false;
     }

@@ -258,7 +258,8 @@ static bool has_no_room(const Gaps *gaps, const Breach *breach)
 {
     const Node *node = breach->node, *client = breach->peer;
     if (gaps->player->protocol->algorithm != ALGORITHM_COORDINATOR || !client || gaps->order->talks[client->process] ||
-        gaps->order->trace->kind[breach->event] != EVENT_SEND || gaps->accounts[node->process].doubled)
+        gaps->order->trace->kind[breach->event] != EVENT_SEND || gaps->accounts[node->process].doubled ||
+        node->lost_send)
         return false;
     uint32_t grants = count_lines(gaps, node, client, MESSAGE_REPLY);
     return grants == count_lines(gaps, client, node, MESSAGE_REQUEST) &&

@@ -146,6 +146,9 @@ static void a_coordinator_alone_convicts_itself_if_its_counts_balance(void **sta
     assert_fails(balanced, "protocol", "PR004", LINES(2, 4));
     Checked one_short = check_script(GRANTS_BOTH);
     assert_doubted(one_short, "PR004", "missing receive line");
+    Checked late_grant = check_script(COORDINATOR, "C receive request A", "C receive release A", "C send reply A",
+                                      "C receive request B", "C send reply B", "C receive release B");
+    assert_verdict(late_grant, "protocol", "inconclusive");
 }
 
 static void a_process_that_logs_no_messages_is_not_judged(void **state G_GNUC_UNUSED)
