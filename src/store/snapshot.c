@@ -5,7 +5,7 @@
  *     run     [process], [lock], [word], [first event, source], [process, count], event count, columns
  *     column  whether it exists, then its values as they are in memory
  *
- * Checksums catch damage. A file can also be forged, so every value that is used as an index is checked as well. */
+ * Checksums catch damage. A file can also be forged, so every value is held to what a reader could give. */
 #include "store/snapshot.h"
 
 #include "base/times.h"
@@ -129,7 +129,8 @@ static uint8_t *unpack_lists(Unpacker *in, Trace *trace)
         item.count = (int64_t)unpack_number(in);
         bool header = i == next;
         if (!unpacker_expect(in, header ? (uint64_t)item.count < count - i
-                                        : item.process == NONE || item.process < trace->processes.count))
+                                        : item.count >= 0 &&
+                                              (item.process == NONE || item.process < trace->processes.count)))
             break;
         if (header) {
             start = i;
@@ -152,7 +153,8 @@ static bool ids_are_valid(const uint32_t *column, uint32_t count, uint32_t limit
     return valid;
 }
 
-static bool times_are_valid(const int64_t *column, uint32_t count)
+/* Times, and the counts that checkers add to. */
+static bool numbers_are_valid(const int64_t *column, uint32_t count)
 {
     bool valid = true;
     for (uint32_t e = 0; column && e < count; e++)
@@ -180,22 +182,31 @@ static bool kinds_are_valid(const Trace *trace)
 {
     bool valid = true;
     for (uint32_t e = 0; e < trace->count; e++)
-        valid &= trace->kind[e] < EVENT_KINDS && trace_message(trace, e) < MESSAGE_KINDS && trace_digits(trace, e) <= 9;
+        valid &= trace->kind[e] < EVENT_KINDS && trace_message(trace, e) < MESSAGE_KINDS &&
+                 trace_digits(trace, e) <= 9 && (trace_peer(trace, e) != PEER_ALL || trace->kind[e] == EVENT_SEND);
     return valid;
+}
+
+/* They are known to be in order. */
+static bool spans_are_valid(const Trace *trace)
+{
+    const GArray *spans = trace->spans;
+    return spans->len ? g_array_index(spans, Span, spans->len - 1).first <= trace->count : !trace->count;
 }
 
 static bool events_are_valid(const Trace *trace, const uint8_t *list_starts)
 {
     const uint64_t no_marker = UINT64_MAX;
     uint32_t count = trace->count, processes = trace->processes.count;
-    return trace->locks.count && (trace->spans->len || !count) && kinds_are_valid(trace) &&
-           message_ids_are_valid(trace) && ids_are_valid(trace->process, count, processes, no_marker) &&
+    return trace->locks.count && spans_are_valid(trace) && kinds_are_valid(trace) && message_ids_are_valid(trace) &&
+           ids_are_valid(trace->process, count, processes, no_marker) &&
            ids_are_valid(trace->lock, count, trace->locks.count, no_marker) &&
            ids_are_valid(trace->peer, count, processes, PEER_ALL) &&
            ids_are_valid(trace->origin, count, processes, NONE) &&
-           ids_are_valid(trace->label, count, trace->words.count, NONE) && times_are_valid(trace->time, count) &&
-           times_are_valid(trace->earliest, count) && times_are_valid(trace->until, count) &&
-           times_are_valid(trace->lease, count) && lists_are_valid(trace, trace->vector, list_starts, VECTOR_ONLY) &&
+           ids_are_valid(trace->label, count, trace->words.count, NONE) && numbers_are_valid(trace->time, count) &&
+           numbers_are_valid(trace->earliest, count) && numbers_are_valid(trace->until, count) &&
+           numbers_are_valid(trace->lease, count) && numbers_are_valid(trace->clock, count) &&
+           numbers_are_valid(trace->stamp, count) && lists_are_valid(trace, trace->vector, list_starts, VECTOR_ONLY) &&
            lists_are_valid(trace, trace->queue, list_starts, ANY_LIST);
 }
 

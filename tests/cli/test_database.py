@@ -270,6 +270,27 @@ def test_a_snapshot_with_wrong_values_and_right_checksums_causes_no_crash(locktr
     assert {1, 2} <= statuses
 
 
+def numbers(*values):
+    return struct.pack(f"<{len(values)}q", *values)
+
+
+@pytest.mark.parametrize("true, forged", [
+    (numbers(2, 0, 0, 1, 1), numbers(2, 0, 0, 99, 1)),
+    (numbers(7001), numbers(2 ** 63 - 1)),
+    (numbers(7002), numbers(2 ** 63 - 1)),
+    (numbers(7003), numbers(-1)),
+], ids=["where a file starts", "clock", "stamp", "vector"])
+def test_a_snapshot_with_values_that_no_log_gives_is_refused(locktrace, true, forged):
+    locktrace.write("a.log", "process=A event=request clock=7001 stamp=7002 vector=[7003]\n")
+    locktrace("ingest", "a.log", locktrace.write("b.log", "process=B event=enter\n"), "-o", "a.db", status=0)
+    [(whole,)] = rows(locktrace.folder / "a.db", "select bytes from snapshot")
+    assert whole.count(true) == 1
+    changed = whole.replace(true, forged)
+    with closing(sqlite3.connect(locktrace.folder / "a.db", isolation_level=None)) as db:
+        db.execute("update snapshot set checksum = ?, bytes = ?", (checksum(1, changed), changed))
+    assert "damaged" in locktrace("check", "a.db", status=2).stderr
+
+
 @pytest.mark.parametrize("arguments, said", [(["a.jsonl"], "together with other logs"),
                                              (["--zone", "+01:00"], "give it to ingest")])
 @pytest.mark.parametrize("command", [["check"], ["query", "select 1"]])
