@@ -74,6 +74,18 @@ Finding *add_pair(Exclusion *check, ExclusionCode code, Severity severity, const
     return finding;
 }
 
+void explain_unsure_exit(const Exclusion *check, Finding *finding, const Section *first, const Section *second)
+{
+    if (!finding)
+        return;
+    finding_say(finding, "%s may have let %s into %s before it had left", holder_name(check, first),
+                holder_name(check, second), lock_phrase(check->trace, first->enter).text);
+    finding_cite(finding, first->held_until);
+    finding_explain(finding,
+                    "%s may have handed the lock on and printed its exit afterwards. If it does so, pass --exit late.",
+                    holder_name(check, first));
+}
+
 bool ends_before(Exclusion *check, const Section *first, const Section *second)
 {
     if (!check->known || first->end == NONE)

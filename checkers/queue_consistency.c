@@ -1,5 +1,6 @@
 /* queue-consistency: requests are served in the algorithm's order, and logged queues agree with the messages. */
 #include "checkers/fairness.h"
+#include "checkers/logged_queues.h"
 #include "checkers/replay/result.h"
 
 static const Code codes[] = {
@@ -48,6 +49,13 @@ static bool skips(const Replay *replay, CheckResult *result)
 static void check_algorithm_order(const Run *run, CheckResult *result)
 {
     const Replay *replay = run->replay;
+    if (!run->order->partner && compare_logged_queues(run, code_find("QC003"), result)) {
+        if (replay->hearing)
+            replay_report(run, codes, result);
+        if (!result->count)
+            result_summary(result, "the logged queues agree with each other; no messages show what they should hold");
+        return;
+    }
     if (skips(replay, result))
         return;
     replay_report(run, codes, result);

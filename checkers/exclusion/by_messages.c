@@ -139,6 +139,21 @@ static Certainty judge_concurrency(Weighing *weighing, const Section *first, con
     return plain && !order->orphans && !order->moved && !order->doubles ? CERTAINTY_MAYBE : CERTAINTY_NO;
 }
 
+/* Whether the sections are ordered only if a hand-over well before the exit line had already ended the first. A gap
+ * of under a millisecond or a tick is just the time to print. */
+static bool hangs_on_exit(const Weighing *weighing, const Section *first, const Section *second)
+{
+    const Exclusion *check = weighing->check;
+    const Trace *trace = check->trace;
+    if (!weighing->doubts || first->end == NONE || trace_time(trace, first->held_until) == NO_VALUE ||
+        trace->time[first->end] == NO_VALUE)
+        return false;
+    int64_t gap = trace->time[first->end] - trace->time[first->held_until];
+    return gap > MAX(MILLISECOND, timing_tick(check->timing, first->end, first->end)) &&
+           !reach_exhausted(check->reach) && reach_before(check->reach, first->held_until, second->enter) &&
+           !doubts_allow_before(weighing->doubts, first->end, second->enter);
+}
+
 static void explain_timing(const Exclusion *check, Finding *finding, const Section *first, const Section *second)
 {
     const Trace *trace = check->trace;
@@ -170,6 +185,9 @@ static void weigh_pair(Weighing *weighing, const Section *first, const Section *
     weighing->locks[lock].unordered = true;
     Certainty certainty = judge_concurrency(weighing, first, second);
     bool drafted = check->run->log->drafted, sure = certainty == CERTAINTY_SURELY && !drafted;
+    if (certainty == CERTAINTY_NO && !drafted && first->exit == first->end && trace->kind_count[EVENT_ENTER] &&
+        hangs_on_exit(weighing, first, second))
+        explain_unsure_exit(check, add_pair(check, ME_EXIT_UNSURE, SEVERITY_WARNING, first, second), first, second);
     if (certainty < (drafted ? CERTAINTY_SURELY : CERTAINTY_MAYBE))
         return;
     if (sure)

@@ -138,13 +138,7 @@ static Finding *blame(Sweep *sweep, ExclusionCode code, Severity severity, const
 
 static void blame_unsure_exit(Sweep *sweep, const Section *first, const Section *second)
 {
-    Finding *finding = blame(sweep, ME_EXIT_UNSURE, SEVERITY_WARNING, first, second);
-    if (!finding)
-        return;
-    finding_cite(finding, first->held_until);
-    finding_explain(finding,
-                    "%s may have handed the lock on and printed its exit afterwards. If it does so, pass --exit late.",
-                    holder_name(sweep->check, first));
+    explain_unsure_exit(sweep->check, blame(sweep, ME_EXIT_UNSURE, SEVERITY_WARNING, first, second), first, second);
 }
 
 static void weigh_by_lines(Sweep *sweep, const Section *first, const Section *second)

@@ -47,6 +47,9 @@ void weigh_lines(Exclusion *check);
 /* Adds a finding that cites both sections, or returns NULL as result_add does. */
 Finding *add_pair(Exclusion *check, ExclusionCode code, Severity severity, const Section *first, const Section *second);
 
+/* Fills in an ME_EXIT_UNSURE finding, which may be NULL. */
+void explain_unsure_exit(const Exclusion *check, Finding *finding, const Section *first, const Section *second);
+
 /* Whether the messages put the end of one section before the entry of the other, as far as can be afforded to ask. */
 bool ends_before(Exclusion *check, const Section *first, const Section *second);
 

@@ -125,6 +125,15 @@ static void under_lamport_any_later_message_can_begin_a_section(G_GNUC_UNUSED vo
     assert_section(run, 0, 2, 3, 3);
 }
 
+static void a_hand_over_well_before_the_exit_leaves_exclusion_open(G_GNUC_UNUSED void **state)
+{
+#define THEN_B "@4.100 B receive token A", "@6.000 B enter", "@7.000 B exit"
+    Checked midway = check_script("@1.000 A enter", "@4.000 A send token B", "@5.000 A exit", THEN_B);
+    assert_finding(midway, "ME008", LINES(2, 3, 5));
+    Checked at_once = check_script("@3.999 A enter", "@4.000 A send token B", "@4.001 A exit", THEN_B);
+    assert_verdict(at_once, "mutual-exclusion", "pass");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +150,7 @@ int main(void)
         cmocka_unit_test(an_inferred_section_waits_for_the_release_ahead_of_it),
         cmocka_unit_test(an_inferred_section_ends_when_the_permission_is_passed_on),
         cmocka_unit_test(under_lamport_any_later_message_can_begin_a_section),
+        cmocka_unit_test(a_hand_over_well_before_the_exit_leaves_exclusion_open),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

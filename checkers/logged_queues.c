@@ -1,0 +1,121 @@
+/* A name in a queue stands for one request only if its process asks for that lock once in the whole run. */
+#include "checkers/logged_queues.h"
+
+enum {
+    NEIGHBOURS = 8 /* each place is compared with this many that follow it */
+};
+
+typedef struct Tally {
+    uint32_t requests, entries;
+} Tally;
+
+typedef struct Comparison {
+    const Trace *trace;
+    PairMap seats, pairs;
+    GArray *tallies;    /* Tally, by seat */
+    GArray *pair_lines; /* the first line that has the pair in that order */
+    bool compared;
+} Comparison;
+
+static uint32_t seat_of(Comparison *comparison, uint32_t event, uint32_t process)
+{
+    uint32_t seat = pair_map_add(&comparison->seats, trace_lock(comparison->trace, event), process);
+    if (seat == comparison->tallies->len)
+        g_array_set_size(comparison->tallies, seat + 1);
+    return seat;
+}
+
+static uint32_t sole_request(Comparison *comparison, uint32_t event, uint32_t process)
+{
+    uint32_t seat = seat_of(comparison, event, process);
+    const Tally *tally = &g_array_index(comparison->tallies, Tally, seat);
+    return tally->requests <= 1 && tally->entries <= 1 ? seat : NONE;
+}
+
+/* Another process's line that has the two in this order, or NONE. */
+static uint32_t seen_elsewhere(Comparison *comparison, uint32_t event, uint32_t first, uint32_t second)
+{
+    uint32_t pair = pair_map_find(&comparison->pairs, first, second);
+    uint32_t line = pair == NONE ? NONE : g_array_index(comparison->pair_lines, uint32_t, pair);
+    return line != NONE && comparison->trace->process[line] != comparison->trace->process[event] ? line : NONE;
+}
+
+/* A line that disagrees with this one, or NONE; `places` are then the two in this one. */
+static uint32_t find_disagreement(Comparison *comparison, uint32_t event, const ListItem *places[2])
+{
+    List queue = trace_list(comparison->trace, trace_queue(comparison->trace, event));
+    for (uint32_t i = 0; i < queue.length; i++) {
+        uint32_t first = sole_request(comparison, event, queue.items[i].process);
+        for (uint32_t k = i + 1; first != NONE && k < MIN(queue.length, i + 1 + NEIGHBOURS); k++) {
+            uint32_t second = sole_request(comparison, event, queue.items[k].process);
+            if (second == NONE || second == first)
+                continue;
+            uint32_t other = seen_elsewhere(comparison, event, second, first);
+            comparison->compared |= other != NONE || seen_elsewhere(comparison, event, first, second) != NONE;
+            if (other != NONE) {
+                places[0] = &queue.items[i];
+                places[1] = &queue.items[k];
+                return other;
+            }
+            if (pair_map_add(&comparison->pairs, first, second) == comparison->pair_lines->len)
+                g_array_append_val(comparison->pair_lines, event);
+        }
+    }
+    return NONE;
+}
+
+static bool lists_its_owner(const Trace *trace, uint32_t event)
+{
+    List queue = trace_list(trace, trace_queue(trace, event));
+    for (uint32_t i = 0; i < queue.length; i++)
+        if (queue.items[i].process == trace->process[event])
+            return true;
+    return false;
+}
+
+static void report(const Run *run, const Code *code, uint32_t event, uint32_t other, const ListItem *places[2],
+                   CheckResult *result)
+{
+    const Trace *trace = run->trace;
+    /* A list of deferred replies is in order of arrival, and never holds its owner. */
+    bool shared_queue = run->options->algorithm || (lists_its_owner(trace, event) && lists_its_owner(trace, other));
+    bool sure = shared_queue && !run->log->drafted;
+    Finding *finding = result_add(result, code, sure ? SEVERITY_ERROR : SEVERITY_WARNING, event);
+    if (!finding)
+        return;
+    finding_say(finding, "%s puts %s's request ahead of %s's, and %s behind it", trace_process_name(trace, event),
+                names_get(&trace->processes, places[0]->process), names_get(&trace->processes, places[1]->process),
+                trace_process_name(trace, other));
+    finding_cite(finding, other);
+    finding_cite(finding, event);
+    if (!shared_queue)
+        finding_explain(
+            finding,
+            "Lists of deferred replies may rightly differ. If these are Lamport's queues, pass --algorithm lamport.");
+}
+
+bool compare_logged_queues(const Run *run, const Code *code, CheckResult *result)
+{
+    const Trace *trace = run->trace;
+    if (!trace->queue || (run->options->algorithm != ALGORITHM_NONE && run->options->algorithm != ALGORITHM_LAMPORT))
+        return false;
+    g_autoptr(GArray) tallies = g_array_new(false, true, sizeof(Tally)),
+                      lines = g_array_new(false, false, sizeof(uint32_t));
+    Comparison comparison = {trace, .tallies = tallies, .pair_lines = lines};
+    pair_map_init(&comparison.seats, trace->locks.count, trace->processes.count);
+    pair_map_init(&comparison.pairs, NONE, NONE);
+    for (uint32_t event = 0; event < trace->count; event++) {
+        uint32_t seat = seat_of(&comparison, event, trace->process[event]);
+        g_array_index(tallies, Tally, seat).requests += trace->kind[event] == EVENT_REQUEST;
+        g_array_index(tallies, Tally, seat).entries += trace->kind[event] == EVENT_ENTER;
+    }
+    for (uint32_t at = 0, other = NONE; at < trace->count && other == NONE; at++) {
+        const ListItem *places[2];
+        uint32_t event = order_event(run->order, at);
+        if ((other = find_disagreement(&comparison, event, places)) != NONE)
+            report(run, code, event, other, places, result);
+    }
+    pair_map_clear(&comparison.seats);
+    pair_map_clear(&comparison.pairs);
+    return comparison.compared;
+}
