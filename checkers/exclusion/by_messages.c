@@ -140,7 +140,7 @@ static Certainty judge_concurrency(Weighing *weighing, const Section *first, con
 }
 
 /* Whether the sections are ordered only if a hand-over well before the exit line had already ended the first. A gap
- * of under a millisecond or a tick is just the time to print. */
+ * of a millisecond is just the time to print. */
 static bool hangs_on_exit(const Weighing *weighing, const Section *first, const Section *second)
 {
     const Exclusion *check = weighing->check;
@@ -149,8 +149,8 @@ static bool hangs_on_exit(const Weighing *weighing, const Section *first, const 
         trace->time[first->end] == NO_VALUE)
         return false;
     int64_t gap = trace->time[first->end] - trace->time[first->held_until];
-    return gap > MAX(MILLISECOND, timing_tick(check->timing, first->end, first->end)) &&
-           !reach_exhausted(check->reach) && reach_before(check->reach, first->held_until, second->enter) &&
+    return gap > MILLISECOND && !reach_exhausted(check->reach) &&
+           reach_before(check->reach, first->held_until, second->enter) &&
            !doubts_allow_before(weighing->doubts, first->end, second->enter);
 }
 
