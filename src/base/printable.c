@@ -1,5 +1,7 @@
 #include "base/printable.h"
 
+#include "base/append.h"
+
 enum {
     ZERO_WIDTH_NON_JOINER = 0x200c,
     ZERO_WIDTH_JOINER = 0x200d,
@@ -25,34 +27,51 @@ bool bracket_opens_command(const char *text, const char *at)
            ((at - text >= 2 && memcmp(at - 2, "##", 2) == 0) || (at - text >= 5 && memcmp(at - 5, "##vso", 5) == 0));
 }
 
-static void append_character(GString *out, gunichar c)
+static bool is_plain_ascii(char c)
 {
-    if (c == '\t')
-        g_string_append_c(out, ' ');
-    else if (c == '\n')
-        g_string_append(out, "\\n");
-    else if (unichar_is_unsafe(c))
-        g_string_append_printf(out, c < 0x80 ? "\\x%02x" : c <= 0xffff ? "\\u%04x" : "\\U%08x", c);
+    return c >= ' ' && c <= '~';
+}
+
+/* The first character from `at` on that cannot be shown as it is, or the text's end. */
+static const char *skip_printable(const char *text, const char *at)
+{
+    for (;; at = g_utf8_next_char(at)) {
+        while (is_plain_ascii(*at) && *at != '[')
+            at++;
+        if (!*at)
+            return at;
+        gunichar c = *at == '[' ? '[' : g_utf8_get_char_validated(at, -1);
+        if (c == '[' ? bracket_opens_command(text, at) : !g_unichar_validate(c) || unichar_is_unsafe(c))
+            return at;
+    }
+}
+
+bool is_printable(const char *text)
+{
+    return !*skip_printable(text, text);
+}
+
+/* Returns the next character. */
+static const char *spell_out(GString *out, const char *at)
+{
+    gunichar c = g_utf8_get_char_validated(at, -1);
+    if (!g_unichar_validate(c)) {
+        g_string_append_printf(out, "\\x%02x", (unsigned char)*at);
+        return at + 1;
+    }
+    if (c == '\t' || c == '\n')
+        append(out, c == '\t' ? " " : "\\n");
     else
-        g_string_append_unichar(out, c);
+        g_string_append_printf(out, c < 0x80 ? "\\x%02x" : c <= 0xffff ? "\\u%04x" : "\\U%08x", c);
+    return g_utf8_next_char(at);
 }
 
 void printable_append(GString *out, const char *text)
 {
-    for (const char *start = text;;) {
-        const char *plain = text;
-        while (g_ascii_isprint(*text) && (*text != '[' || !bracket_opens_command(start, text)))
-            text++;
-        g_string_append_len(out, plain, text - plain);
-        if (!*text)
-            return;
-        gunichar c = g_utf8_get_char_validated(text, -1);
-        if (c != '[' && g_unichar_validate(c)) {
-            append_character(out, c);
-            text = g_utf8_next_char(text);
-        } else {
-            g_string_append_printf(out, "\\x%02x", (unsigned char)*text++);
-        }
+    for (const char *at = text; *at;) {
+        const char *end = skip_printable(text, at);
+        append_text(out, (Text){at, end - at});
+        at = *end ? spell_out(out, end) : end;
     }
 }
 
@@ -66,7 +85,7 @@ char *printable(const char *text)
 size_t printable_width(const char *text)
 {
     size_t width = 0;
-    while (g_ascii_isprint(text[width]))
+    while (is_plain_ascii(text[width]))
         width++;
     for (text += width; *text; text = g_utf8_next_char(text)) {
         gunichar c = g_utf8_get_char(text);

@@ -14,6 +14,8 @@ bool bracket_opens_command(const char *text, const char *at);
 void printable_append(GString *out, const char *text);
 /* The same as a new string. */
 char *printable(const char *text);
+/* Whether those would leave the text as it is. */
+bool is_printable(const char *text);
 
 /* The columns that printable text takes on a terminal. */
 size_t printable_width(const char *text);

@@ -1,5 +1,6 @@
 #include "report/csv_cell.h"
 
+#include "base/append.h"
 #include "base/printable.h"
 
 static bool is_number(const char *text)
@@ -11,24 +12,27 @@ static bool is_number(const char *text)
 
 static bool starts_formula(const char *text)
 {
-    text += strspn(text, " \"");
-    return *text && strchr("=+-@", *text) && !is_number(text);
+    while (*text == ' ' || *text == '"')
+        text++;
+    return (*text == '=' || *text == '+' || *text == '-' || *text == '@') && !is_number(text);
 }
 
-void csv_cell_write(FILE *stream, const char *text)
+void csv_cell_append(GString *out, const char *text)
 {
-    g_autofree char *safe = printable(text);
-    bool quoted = strpbrk(safe, ",;\"");
-    if (quoted)
-        putc_unlocked('"', stream);
+    size_t start = out->len;
+    printable_append(out, text);
+    bool quoted = strpbrk(text, ",;\"");
+    if (!quoted && !starts_formula(out->str + start))
+        return;
+    g_autofree char *safe = g_strdup(out->str + start);
+    append(g_string_truncate(out, start), quoted ? "\"" : "");
     for (const char *c = safe; *c; c++) {
         /* Where the decimal mark is a comma, spreadsheets start a cell at each semicolon. */
         if ((c == safe || c[-1] == ';') && starts_formula(c))
-            putc_unlocked('\'', stream);
+            g_string_append_c(out, '\'');
         if (*c == '"')
-            putc_unlocked('"', stream);
-        putc_unlocked(*c, stream);
+            g_string_append_c(out, '"');
+        g_string_append_c(out, *c);
     }
-    if (quoted)
-        putc_unlocked('"', stream);
+    append(out, quoted ? "\"" : "");
 }

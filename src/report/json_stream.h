@@ -1,24 +1,29 @@
-/* JSON for millions of events, written straight to a stream, where a tree of json-c objects would cost too much. json-c
- * still spells every string. One thread at a time may use the stream. */
+/* JSON for millions of events, written straight into a string, where a tree of json-c objects would cost too much.
+ * json-c still spells every string that needs an escape. */
 #pragma once
 
-#include <stdio.h>
-
+#include "base/append.h"
 #include "base/names.h"
 
-/* Text that is JSON already. */
-static inline void put(FILE *stream, const char *json)
+/* Each appends `before`, such as ",\"line\":", and then the value. */
+static inline void put_number(GString *out, const char *before, int64_t number)
 {
-    fwrite_unlocked(json, 1, strlen(json), stream);
+    append(out, before);
+    append_number(out, number);
 }
 
-/* Each writes `before`, such as ",\"line\":", and then the value. */
-void put_number(FILE *stream, const char *before, int64_t number);
-/* The number divided by ten to the power of `decimals`, which is at most 9. */
-void put_decimal(FILE *stream, const char *before, int64_t number, unsigned decimals);
-void put_string(FILE *stream, const char *before, const char *text);
 /* For text that is known to need no escapes. */
-void put_word(FILE *stream, const char *before, const char *word);
+static inline void put_word(GString *out, const char *before, const char *word)
+{
+    append(out, before);
+    append(out, "\"");
+    append(out, word);
+    append(out, "\"");
+}
+
+/* The number divided by ten to the power of `decimals`, which is from 1 to 9. */
+void put_decimal(GString *out, const char *before, int64_t number, unsigned decimals);
+void put_string(GString *out, const char *before, const char *text);
 
 /* The text as a JSON string. The caller frees it. */
 char *json_quote(const char *text);

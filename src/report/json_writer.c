@@ -34,7 +34,7 @@ json_object *json_append_object(json_object *array)
 }
 
 /* json-c escapes only the controls below the space. */
-static void print_with(FILE *stream, json_object *value, int flags)
+static void append_with(GString *out, json_object *value, int flags)
 {
     const char *text = json_object_to_json_string_ext(value, flags | JSON_C_TO_STRING_NOSLASHESCAPE);
     const char *start = text, *unwritten = text;
@@ -44,22 +44,23 @@ static void print_with(FILE *stream, json_object *value, int flags)
         gunichar c = g_utf8_get_char_validated(text, -1);
         if (!g_unichar_validate(c) || !(unichar_is_unsafe(c) || bracket_opens_command(start, text)))
             continue;
-        fwrite(unwritten, 1, text - unwritten, stream);
+        g_string_append_len(out, unwritten, text - unwritten);
         g_autofree gunichar2 *units = g_ucs4_to_utf16(&c, 1, NULL, NULL, NULL);
         for (const gunichar2 *unit = units; *unit; unit++)
-            fprintf(stream, "\\u%04x", *unit);
+            g_string_append_printf(out, "\\u%04x", *unit);
         unwritten = g_utf8_next_char(text);
     }
-    fputs(unwritten, stream);
+    g_string_append(out, unwritten);
 }
 
 void json_print(FILE *stream, json_object *value)
 {
-    print_with(stream, value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED);
-    putc('\n', stream);
+    g_autoptr(GString) out = g_string_new(NULL);
+    append_with(out, value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED);
+    fputs(g_string_append_c(out, '\n')->str, stream);
 }
 
-void json_print_compact(FILE *stream, json_object *value)
+void json_append_compact(GString *out, json_object *value)
 {
-    print_with(stream, value, JSON_C_TO_STRING_PLAIN);
+    append_with(out, value, JSON_C_TO_STRING_PLAIN);
 }

@@ -20,4 +20,4 @@ json_object *json_append_object(json_object *array);
 
 /* Characters that could act on a terminal are written as \u escapes. json_print indents and ends the line. */
 void json_print(FILE *stream, json_object *value);
-void json_print_compact(FILE *stream, json_object *value);
+void json_append_compact(GString *out, json_object *value);

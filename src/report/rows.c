@@ -1,7 +1,7 @@
 #include "report/rows.h"
 
 #include "report/csv_cell.h"
-#include "report/json_writer.h"
+#include "report/json_stream.h"
 #include "report/terminal.h"
 
 enum {
@@ -16,6 +16,8 @@ struct RowWriter {
     GPtrArray *columns; /* their names, made distinct */
     uint64_t rows;
     Table *table;
+    GString *out; /* CSV or JSON, on its way to the stream */
+    GStrv keys;   /* by column: what comes before its value in JSON */
 };
 
 /* A join often gives two columns one name, and a JSON object would lose one of them. */
@@ -38,8 +40,8 @@ static void add_to_csv(RowWriter *writer, const Value *values)
 {
     for (unsigned i = 0; i < writer->columns->len; i++) {
         if (values[i].text)
-            csv_cell_write(writer->stream, values[i].text);
-        putc(i + 1 < writer->columns->len ? ',' : '\n', writer->stream);
+            csv_cell_append(writer->out, values[i].text);
+        g_string_append_c(writer->out, i + 1 < writer->columns->len ? ',' : '\n');
     }
 }
 
@@ -52,21 +54,34 @@ static void print_table(RowWriter *writer)
 static void add_to_table(RowWriter *writer, const Value *values, Style style)
 {
     for (unsigned i = 0; i < writer->columns->len; i++)
-        (values[i].is_number ? table_number : table_cell)(writer->table, style, "%s",
-                                                          values[i].text ? values[i].text : "");
+        table_text(writer->table, style, values[i].text ? values[i].text : "", values[i].is_number);
     table_end_row(writer->table);
     if ((writer->rows + 1) % ROWS_ALIGNED_TOGETHER == 0)
         print_table(writer);
 }
 
+static GStrv json_keys(const GPtrArray *names)
+{
+    GStrv keys = g_new0(char *, names->len + 1);
+    for (unsigned i = 0; i < names->len; i++) {
+        g_autofree char *quoted = json_quote(names->pdata[i]);
+        keys[i] = g_strconcat(i ? "," : "", quoted, ":", NULL);
+    }
+    return keys;
+}
+
 static void add_to_json(RowWriter *writer, const Value *values)
 {
-    g_autoptr(json_object) row = json_object_new_object();
-    for (unsigned i = 0; i < writer->columns->len; i++)
-        json_set(row, writer->columns->pdata[i],
-                 values[i].is_number ? json_object_new_double_s(0, values[i].text) : json_text(values[i].text));
-    fputs(writer->rows ? ",\n " : "[", writer->stream);
-    json_print_compact(writer->stream, row);
+    GString *out = writer->out;
+    append(out, writer->rows ? ",\n {" : "[{");
+    for (unsigned i = 0; i < writer->columns->len; i++) {
+        append(out, writer->keys[i]);
+        if (values[i].text && !values[i].is_number)
+            put_string(out, "", values[i].text);
+        else
+            append(out, values[i].text ? values[i].text : "null");
+    }
+    append(out, "}");
 }
 
 /* In a table, a heading is aligned like the first value under it. */
@@ -84,7 +99,8 @@ static void add_heading(RowWriter *writer, const Value *first_row)
 RowWriter *row_writer_new(FILE *stream, RowsFormat format, const char *const *columns)
 {
     RowWriter *writer = g_new(RowWriter, 1);
-    *writer = (RowWriter){stream, format, distinct_names(columns), 0, table_new()};
+    GPtrArray *names = distinct_names(columns);
+    *writer = (RowWriter){stream, format, names, 0, table_new(), g_string_new(NULL), json_keys(names)};
     return writer;
 }
 
@@ -99,6 +115,7 @@ void row_writer_add(RowWriter *writer, const Value *values)
     else
         add_to_table(writer, values, STYLE_PLAIN);
     writer->rows++;
+    drain_if_full(writer->out, writer->stream);
 }
 
 void row_writer_finish(RowWriter *writer)
@@ -106,9 +123,12 @@ void row_writer_finish(RowWriter *writer)
     if (!writer->rows)
         add_heading(writer, NULL);
     if (writer->format == ROWS_JSON)
-        fputs(writer->rows ? "]\n" : "[]\n", writer->stream);
+        append(writer->out, writer->rows ? "]\n" : "[]\n");
+    drain(writer->out, writer->stream);
     print_table(writer);
     table_free(writer->table);
     g_ptr_array_unref(writer->columns);
+    g_string_free(writer->out, true);
+    g_strfreev(writer->keys);
     g_free(writer);
 }

@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/append.h"
 #include "base/printable.h"
 
 enum {
@@ -42,7 +43,7 @@ char *transcript_end(Transcript *transcript)
 }
 
 /* GitHub Actions obeys a line that starts with "::name", after any spaces. */
-static const char *disarm_line_start(Terminal *terminal, const char *safe)
+static const char *disarm_line_start(Terminal *terminal, GString *out, const char *safe)
 {
     if (terminal->line_begun)
         return safe;
@@ -54,36 +55,36 @@ static const char *disarm_line_start(Terminal *terminal, const char *safe)
     terminal->line_begun = true;
     if (!g_str_has_prefix(start, "::") || !g_ascii_isalpha(start[2]))
         return safe;
-    terminal->column += fprintf(terminal->stream, "\\x3a");
+    append(out, "\\x3a");
+    terminal->column += strlen("\\x3a") - printable_width(safe) + printable_width(start + 1);
     return start + 1;
+}
+
+static void append_styled(Terminal *terminal, GString *out, Style style, const char *safe, size_t width)
+{
+    safe = disarm_line_start(terminal, out, safe);
+    if (terminal->colour && style != STYLE_PLAIN)
+        g_string_append_printf(out, "\033[%sm%s\033[0m", style_codes[style], safe);
+    else
+        append(out, safe);
+    terminal->column += width;
 }
 
 static void put(Terminal *terminal, Style style, const char *safe)
 {
-    safe = disarm_line_start(terminal, safe);
-    if (terminal->colour && style != STYLE_PLAIN)
-        fprintf(terminal->stream, "\033[%sm%s\033[0m", style_codes[style], safe);
-    else
-        fputs_unlocked(safe, terminal->stream);
-    terminal->column += printable_width(safe);
-}
-
-static void append_formatted(GString *safe, const char *format, va_list arguments) G_GNUC_PRINTF(2, 0);
-static void append_formatted(GString *safe, const char *format, va_list arguments)
-{
-    /* A large table is millions of these, and formatting one takes longer than all else that is done with it. */
-    g_autofree char *text = strcmp(format, "%s") == 0 ? NULL : g_strdup_vprintf(format, arguments);
-    printable_append(safe, text ? text : va_arg(arguments, const char *));
+    g_autoptr(GString) out = g_string_new(NULL);
+    append_styled(terminal, out, style, safe, printable_width(safe));
+    drain(out, terminal->stream);
 }
 
 void terminal_print(Terminal *terminal, Style style, const char *format, ...)
 {
-    g_autoptr(GString) safe = g_string_new(NULL);
     va_list arguments;
     va_start(arguments, format);
-    append_formatted(safe, format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    put(terminal, style, safe->str);
+    g_autofree char *safe = printable(text);
+    put(terminal, style, safe);
 }
 
 void terminal_pad_to(Terminal *terminal, size_t column)
@@ -92,11 +93,16 @@ void terminal_pad_to(Terminal *terminal, size_t column)
         putc_unlocked(' ', terminal->stream);
 }
 
+static void begin_line(Terminal *terminal)
+{
+    terminal->column = 0;
+    terminal->line_begun = false;
+}
+
 void terminal_end_line(Terminal *terminal)
 {
     putc('\n', terminal->stream);
-    terminal->column = 0;
-    terminal->line_begun = false;
+    begin_line(terminal);
 }
 
 static void wrap_paragraph(Terminal *terminal, Style style, size_t indent, const char *text)
@@ -168,11 +174,10 @@ void table_free(Table *table)
     g_free(table);
 }
 
-static void add_cell(Table *table, Cell cell, const char *format, va_list arguments) G_GNUC_PRINTF(3, 0);
-static void add_cell(Table *table, Cell cell, const char *format, va_list arguments)
+void table_text(Table *table, Style style, const char *text, bool to_the_right)
 {
-    cell.text = table->texts->len;
-    append_formatted(table->texts, format, arguments);
+    Cell cell = {table->texts->len, .style = style, .to_the_right = to_the_right};
+    printable_append(table->texts, text);
     cell.width = printable_width(table->texts->str + cell.text);
     g_string_append_c(table->texts, '\0');
     g_array_append_val(table->cells, cell);
@@ -186,16 +191,18 @@ void table_cell(Table *table, Style style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_cell(table, (Cell){.style = style}, format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    table_text(table, style, text, false);
 }
 
 void table_number(Table *table, Style style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_cell(table, (Cell){.style = style, .to_the_right = true}, format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    table_text(table, style, text, true);
 }
 
 void table_end_row(Table *table)
@@ -207,12 +214,14 @@ void table_end_row(Table *table)
 
 void table_print(Table *table, Terminal *terminal, size_t indent)
 {
+    g_autoptr(GString) out = g_string_new(NULL);
     size_t start = indent;
     unsigned column = 0;
     for (unsigned i = 0; i < table->cells->len; i++) {
         const Cell *cell = &g_array_index(table->cells, Cell, i);
         if (cell->ends_row) {
-            terminal_end_line(terminal);
+            append(out, "\n");
+            begin_line(terminal);
             start = indent;
             column = 0;
             continue;
@@ -222,11 +231,14 @@ void table_print(Table *table, Terminal *terminal, size_t indent)
             continue;
         width = MAX(width, cell->width);
         if (cell->width) {
-            terminal_pad_to(terminal, start + (cell->to_the_right ? width - cell->width : 0));
-            put(terminal, cell->style, table->texts->str + cell->text);
+            size_t place = MAX(start + (cell->to_the_right ? width - cell->width : 0), terminal->column);
+            memset(append_room(out, place - terminal->column), ' ', place - terminal->column);
+            terminal->column = place;
+            append_styled(terminal, out, cell->style, table->texts->str + cell->text, cell->width);
         }
         start += width + COLUMN_GAP;
     }
+    drain(out, terminal->stream);
     g_array_set_size(table->cells, 0);
     g_string_truncate(table->texts, 0);
 }

@@ -54,6 +54,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 /* Adds a cell to the current row; table_number aligns it to the right. */
 void table_cell(Table *table, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void table_number(Table *table, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void table_text(Table *table, Style style, const char *text, bool to_the_right);
 void table_end_row(Table *table);
 /* Prints the rows and forgets them. The widths stay, so a long table can be printed in parts. */
 void table_print(Table *table, Terminal *terminal, size_t indent);

@@ -1,5 +1,6 @@
 #include "report/timeline.h"
 
+#include "base/append.h"
 #include "checkers/occupancy.h"
 #include "checkers/replay.h"
 #include "order/clocks.h"
@@ -48,14 +49,6 @@ typedef struct Walk {
     ReplayCursor *cursor; /* or NULL */
 } Walk;
 
-/* printf would take most of the time of a long listing. */
-static void append_number(GString *out, uint32_t number)
-{
-    if (number >= 10)
-        append_number(out, number / 10);
-    g_string_append_c(out, (char)('0' + number % 10));
-}
-
 static bool has_vectors(const Run *run)
 {
     return order_has_edges(run->order) && run->trace->processes.count <= VECTOR_PROCESSES;
@@ -87,7 +80,7 @@ static bool add_name(const Trace *trace, uint32_t process, unsigned index, GStri
 {
     if (index)
         g_string_append_c(out, ' ');
-    g_string_append(out, index < NAMES_SHOWN ? names_get(&trace->processes, process) : "...");
+    append(out, index < NAMES_SHOWN ? names_get(&trace->processes, process) : "...");
     return index < NAMES_SHOWN;
 }
 
@@ -131,7 +124,7 @@ static void fill_algorithm_cells(Timeline *timeline, const Walk *walk, uint32_t 
     TokenPlace token = replay_cursor_token(walk->cursor, lock);
     if (token.process < trace->processes.count) {
         g_string_assign(timeline->cells[COLUMN_TOKEN], token.in_flight ? "to " : "");
-        g_string_append(timeline->cells[COLUMN_TOKEN], names_get(&trace->processes, token.process));
+        append(timeline->cells[COLUMN_TOKEN], names_get(&trace->processes, token.process));
     }
 }
 
@@ -141,15 +134,14 @@ static void fill_cells(Timeline *timeline, const Walk *walk, uint32_t event)
     GString **cells = timeline->cells;
     append_number(cells[COLUMN_RUN], walk->number);
     if (trace_time(trace, event) != NO_VALUE)
-        g_string_append(
-            cells[COLUMN_TIME],
-            (timeline->dated ? time_text : time_of_day_text)(trace->time[event], trace_digits(trace, event)).text);
-    g_string_append(cells[COLUMN_PROCESS], trace_process_name(trace, event));
+        append(cells[COLUMN_TIME],
+               (timeline->dated ? time_text : time_of_day_text)(trace->time[event], trace_digits(trace, event)).text);
+    append(cells[COLUMN_PROCESS], trace_process_name(trace, event));
     describe_event(walk->run->order, event, cells[COLUMN_EVENT]);
     append_number(cells[COLUMN_LAMPORT], walk->lamport[event]);
     if (walk->vectors)
         write_vector(walk, event, cells[COLUMN_VECTOR]);
-    g_string_append(cells[COLUMN_LINE], log_file_of(walk->run->log, trace, event));
+    append(cells[COLUMN_LINE], log_file_of(walk->run->log, trace, event));
     g_string_append_c(cells[COLUMN_LINE], ':');
     append_number(cells[COLUMN_LINE], trace->line[event]);
     if (walk->cursor)
@@ -157,7 +149,7 @@ static void fill_cells(Timeline *timeline, const Walk *walk, uint32_t event)
     /* A start, stop or crash is about no one lock. */
     if (trace->kind[event] >= EVENT_START && trace->locks_in_use > 1)
         return;
-    g_string_append(cells[COLUMN_LOCK], trace_lock_name(trace, event));
+    append(cells[COLUMN_LOCK], trace_lock_name(trace, event));
     list_claims(walk, CLAIM_HOLD, event, cells[COLUMN_HOLDER]);
     list_claims(walk, CLAIM_WAIT, event, cells[COLUMN_WAITING]);
 }

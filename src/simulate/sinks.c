@@ -1,38 +1,32 @@
 /* Where a simulated run's lines go: into a trace, or out as text. Every value is a number or one of our own words, so
  * nothing needs quoting or escaping. */
+#include "base/append.h"
 #include "base/times.h"
 #include "simulate/simulate.h"
 
-enum {
-    NUMBER_SIZE = 24,
-    FLUSH_SIZE = 1 << 16
-};
-
-/* Writes at least `width` digits and returns their end. printf would take most of a run's time. */
-static char *put_number(char *out, uint64_t number, int width)
+static void append_tagged(GString *out, char tag, uint64_t number)
 {
-    int length = 1;
-    for (uint64_t rest = number; rest >= 10; rest /= 10)
-        length++;
-    length = MAX(length, width);
-    for (int i = length; i--; number /= 10)
-        out[i] = (char)('0' + number % 10);
-    return out + length;
+    append_digits(g_string_append_c(out, tag), number, 1);
 }
 
-static Text tagged(char *buffer, char tag, uint64_t number)
+typedef struct Collector {
+    Trace *trace;
+    GString *name;
+} Collector;
+
+static Text tagged(Collector *collector, char tag, uint64_t number)
 {
-    *buffer = tag;
-    return (Text){buffer, put_number(buffer + 1, number, 1) - buffer};
+    append_tagged(g_string_truncate(collector->name, 0), tag, number);
+    return (Text){collector->name->str, collector->name->len};
 }
 
 static bool add_to_trace(void *data, const Event *line, const GArray *queue)
 {
-    Trace *trace = data;
+    Collector *collector = data;
+    Trace *trace = collector->trace;
     Event event = *line;
-    char buffer[NUMBER_SIZE];
     if (event.id != NO_ID)
-        event.id = trace_intern_id(trace, tagged(buffer, 'm', event.id));
+        event.id = trace_intern_id(trace, tagged(collector, 'm', event.id));
     if (event.kind == EVENT_QUEUE) {
         g_autofree ListItem *items = g_new0(ListItem, queue->len + 1);
         for (guint i = 0; i < queue->len; i++)
@@ -46,10 +40,11 @@ static bool add_to_trace(void *data, const Event *line, const GArray *queue)
 Trace *simulate_trace(const Scenario *scenario)
 {
     Trace *trace = trace_new();
-    char buffer[NUMBER_SIZE];
+    g_autoptr(GString) name = g_string_new(NULL);
+    Collector collector = {trace, name};
     for (uint32_t process = 0; process < scenario->processes; process++)
-        names_intern(&trace->processes, tagged(buffer, 'P', process + 1));
-    simulate(scenario, add_to_trace, trace);
+        names_intern(&trace->processes, tagged(&collector, 'P', process + 1));
+    simulate(scenario, add_to_trace, &collector);
     trace_finish(trace);
     return trace;
 }
@@ -57,27 +52,20 @@ Trace *simulate_trace(const Scenario *scenario)
 typedef struct Writer {
     NativeSyntax syntax;
     FILE *stream;
-    char *buffer, *at;
+    GString *out;
     int64_t second;
     TimeText second_text;
 } Writer;
-
-static inline void put(Writer *writer, const char *text)
-{
-    size_t length = strlen(text);
-    memcpy(writer->at, text, length);
-    writer->at += length;
-}
 
 /* Begins a field that follows another, and returns whether it is present. */
 static inline bool open_field(Writer *writer, const char *name, bool present)
 {
     if (writer->syntax == NATIVE_CSV) {
-        put(writer, ",");
+        append(writer->out, ",");
     } else if (present) {
-        put(writer, writer->syntax == NATIVE_JSONL ? ",\"" : " ");
-        put(writer, name);
-        put(writer, writer->syntax == NATIVE_JSONL ? "\":" : "=");
+        append(writer->out, writer->syntax == NATIVE_JSONL ? ",\"" : " ");
+        append(writer->out, name);
+        append(writer->out, writer->syntax == NATIVE_JSONL ? "\":" : "=");
     }
     return present;
 }
@@ -85,7 +73,7 @@ static inline bool open_field(Writer *writer, const char *name, bool present)
 static inline void put_quote(Writer *writer)
 {
     if (writer->syntax == NATIVE_JSONL)
-        put(writer, "\"");
+        append(writer->out, "\"");
 }
 
 static inline void put_word(Writer *writer, const char *name, const char *word)
@@ -93,7 +81,7 @@ static inline void put_word(Writer *writer, const char *name, const char *word)
     if (!open_field(writer, name, word))
         return;
     put_quote(writer);
-    put(writer, word);
+    append(writer->out, word);
     put_quote(writer);
 }
 
@@ -102,7 +90,7 @@ static inline void put_tagged(Writer *writer, const char *name, char tag, uint64
     if (!open_field(writer, name, present))
         return;
     put_quote(writer);
-    writer->at += tagged(writer->at, tag, number).length;
+    append_tagged(writer->out, tag, number);
     put_quote(writer);
 }
 
@@ -117,7 +105,7 @@ static inline void put_process(Writer *writer, const char *name, uint32_t proces
 static inline void put_counter(Writer *writer, const char *name, int64_t value)
 {
     if (open_field(writer, name, value != NO_VALUE))
-        writer->at = put_number(writer->at, value, 1);
+        append_number(writer->out, value);
 }
 
 static void put_time(Writer *writer, int64_t time)
@@ -129,10 +117,10 @@ static void put_time(Writer *writer, int64_t time)
         writer->second_text = time_text(writer->second * SECOND, 0);
         *strchr(writer->second_text.text, 'Z') = '.';
     }
-    put(writer, openings[writer->syntax]);
-    put(writer, writer->second_text.text);
-    writer->at = put_number(writer->at, time % SECOND / 1000, 6);
-    put(writer, "Z");
+    append(writer->out, openings[writer->syntax]);
+    append(writer->out, writer->second_text.text);
+    append_digits(writer->out, time % SECOND / 1000, 6);
+    append(writer->out, "Z");
     put_quote(writer);
 }
 
@@ -140,19 +128,12 @@ static void put_queue(Writer *writer, const GArray *queue, bool present)
 {
     if (!open_field(writer, "queue", present))
         return;
-    put(writer, "\"");
+    append(writer->out, "\"");
     for (guint i = 0; i < queue->len; i++) {
-        put(writer, i ? " " : "");
-        writer->at += tagged(writer->at, 'P', g_array_index(queue, uint32_t, i) + 1).length;
+        append(writer->out, i ? " " : "");
+        append_tagged(writer->out, 'P', g_array_index(queue, uint32_t, i) + 1);
     }
-    put(writer, "\"");
-}
-
-static bool flush(Writer *writer)
-{
-    size_t length = writer->at - writer->buffer;
-    writer->at = writer->buffer;
-    return fwrite(writer->buffer, 1, length, writer->stream) == length;
+    append(writer->out, "\"");
 }
 
 static bool write_line(void *data, const Event *event, const GArray *queue)
@@ -168,17 +149,18 @@ static bool write_line(void *data, const Event *event, const GArray *queue)
     put_counter(writer, "clock", event->clock);
     put_tagged(writer, "id", 'm', event->id, event->id != NO_ID);
     put_queue(writer, queue, event->kind == EVENT_QUEUE);
-    put(writer, writer->syntax == NATIVE_JSONL ? "}\n" : "\n");
-    return writer->at - writer->buffer < FLUSH_SIZE || flush(writer);
+    append(writer->out, writer->syntax == NATIVE_JSONL ? "}\n" : "\n");
+    drain_if_full(writer->out, writer->stream);
+    return !ferror_unlocked(writer->stream);
 }
 
 bool simulate_write(const Scenario *scenario, NativeSyntax syntax, FILE *stream)
 {
-    /* Room for one more line, with every process in its queue. */
-    g_autofree char *buffer = g_malloc(FLUSH_SIZE + (size_t)NUMBER_SIZE * (scenario->processes + 16));
-    Writer writer = {syntax, stream, buffer, buffer, NO_VALUE};
+    g_autoptr(GString) out = g_string_new(NULL);
+    Writer writer = {syntax, stream, out, NO_VALUE};
     if (syntax == NATIVE_CSV)
-        put(&writer, "time,process,event,message,peer,origin,stamp,clock,id,queue\n");
+        append(out, "time,process,event,message,peer,origin,stamp,clock,id,queue\n");
     bool whole = simulate(scenario, write_line, &writer);
-    return flush(&writer) && whole;
+    drain(out, stream);
+    return whole && !ferror(stream);
 }

@@ -4,36 +4,37 @@
 
 #define FIRST_COLUMNS "name,score,max_score,verdict,needs_review"
 
-static void write_next(FILE *stream, const char *text)
+static void append_next(GString *out, const char *text)
 {
-    putc(',', stream);
-    csv_cell_write(stream, text);
+    g_string_append_c(out, ',');
+    csv_cell_append(out, text);
 }
 
-static void write_row(FILE *stream, const Submission *submission, const Rubric *rubric)
+static void append_row(GString *out, const Submission *submission, const Rubric *rubric)
 {
     const Grade *grade = submission->grade;
     g_autofree char *same_as = strings_join(submission->same_as, "; "), *reasons = strings_join(grade->reasons, "; ");
-    csv_cell_write(stream, submission->name);
-    write_next(stream, points_text(grade->score).text);
-    write_next(stream, points_text(rubric->max_score).text);
-    write_next(stream, verdict_names[grade->verdict]);
-    write_next(stream, grade_needs_review(grade) ? "true" : "false");
+    csv_cell_append(out, submission->name);
+    append_next(out, points_text(grade->score).text);
+    append_next(out, points_text(rubric->max_score).text);
+    append_next(out, verdict_names[grade->verdict]);
+    append_next(out, grade_needs_review(grade) ? "true" : "false");
     for (unsigned i = 0; i < grade->mark_count; i++)
-        write_next(stream, points_text(grade->marks[i].score).text);
-    write_next(stream, same_as);
-    write_next(stream, reasons);
-    putc('\n', stream);
+        append_next(out, points_text(grade->marks[i].score).text);
+    append_next(out, same_as);
+    append_next(out, reasons);
+    g_string_append_c(out, '\n');
 }
 
 static void write_csv(const Class *class, FILE *stream)
 {
-    fputs(FIRST_COLUMNS, stream);
+    g_autoptr(GString) out = g_string_new(FIRST_COLUMNS);
     for (unsigned i = 0; i < class->rubric->criterion_count; i++)
-        write_next(stream, class->rubric->criteria[i].check);
-    fputs(",same_as,reasons\n", stream);
+        append_next(out, class->rubric->criteria[i].check);
+    g_string_append(out, ",same_as,reasons\n");
     for (unsigned i = 0; i < class->count; i++)
-        write_row(stream, &class->submissions[i], class->rubric);
+        append_row(out, &class->submissions[i], class->rubric);
+    fputs(out->str, stream);
 }
 
 /* A gradebook to which the teacher has added columns is no longer ours. */

@@ -20,6 +20,7 @@ enum {
 
 typedef struct Writer {
     FILE *stream;
+    GString *out; /* on its way to the stream */
     const Run *run;
     uint32_t first_pid;
     int64_t last_id;
@@ -57,13 +58,14 @@ static void place_events(Writer *writer)
 }
 
 /* Leaves the record open. Ids start at 1, since 0 is the kernel's idle task. */
-static void begin_record(const Writer *writer, const char *phase, uint32_t process, int64_t time)
+static inline void begin_record(const Writer *writer, const char *phase, uint32_t process, int64_t time)
 {
     int64_t pid = writer->first_pid + writer->run->trace->name_rank[process];
-    put_word(writer->stream, ",\n{\"ph\":", phase);
-    put_number(writer->stream, ",\"pid\":", pid);
-    put_number(writer->stream, ",\"tid\":", pid);
-    put_decimal(writer->stream, ",\"ts\":", time, 3);
+    drain_if_full(writer->out, writer->stream);
+    put_word(writer->out, ",\n{\"ph\":", phase);
+    put_number(writer->out, ",\"pid\":", pid);
+    put_number(writer->out, ",\"tid\":", pid);
+    put_decimal(writer->out, ",\"ts\":", time, 3);
 }
 
 static void begin_record_at(const Writer *writer, const char *phase, uint32_t event)
@@ -77,36 +79,36 @@ static void put_names(const Writer *writer, const char *prefix)
     for (uint32_t process = 0; process < processes->count; process++) {
         printable_append(g_string_assign(writer->text, prefix), names_get(processes, process));
         begin_record(writer, "M", process, 0);
-        put_string(writer->stream, ",\"name\":\"process_name\",\"args\":{\"name\":", writer->text->str);
-        put(writer->stream, "}}");
+        put_string(writer->out, ",\"name\":\"process_name\",\"args\":{\"name\":", writer->text->str);
+        append(writer->out, "}}");
         begin_record(writer, "M", process, 0);
-        put(writer->stream, ",\"name\":\"thread_name\",\"args\":{\"name\":\"events\"}}");
+        append(writer->out, ",\"name\":\"thread_name\",\"args\":{\"name\":\"events\"}}");
     }
 }
 
 static void put_event(const Writer *writer, uint32_t event, char *const *files)
 {
     const Run *run = writer->run;
-    FILE *stream = writer->stream;
+    GString *out = writer->out;
     begin_record_at(writer, "X", event);
-    put_decimal(stream, ",\"dur\":", MIN(writer->lengths[event], MAX(writer->end / SLICE_SHARE, LEAST_SLICE)), 3);
-    put_string(stream, ",\"cat\":\"event\",\"name\":", event_phrase(run->order, event, writer->text));
-    put(stream, ",\"args\":{\"file\":");
-    put(stream, files[trace_location(run->trace, event).source]);
-    put_number(stream, ",\"line\":", run->trace->line[event]);
-    put_string(stream, ",\"text\":", log_text_of(run->log, run->trace, event, writer->text));
-    put(stream, "}}");
+    put_decimal(out, ",\"dur\":", MIN(writer->lengths[event], MAX(writer->end / SLICE_SHARE, LEAST_SLICE)), 3);
+    put_string(out, ",\"cat\":\"event\",\"name\":", event_phrase(run->order, event, writer->text));
+    append(out, ",\"args\":{\"file\":");
+    append(out, files[trace_location(run->trace, event).source]);
+    put_number(out, ",\"line\":", run->trace->line[event]);
+    put_string(out, ",\"text\":", log_text_of(run->log, run->trace, event, writer->text));
+    append(out, "}}");
 }
 
 static void put_flow(Writer *writer, uint32_t send, uint32_t receive)
 {
     const uint32_t *process = writer->run->trace->process;
     begin_record(writer, "s", process[send], writer->starts[send] + INSET);
-    put_number(writer->stream, ",\"cat\":\"message\",\"name\":\"message\",\"id\":", ++writer->last_id);
-    put(writer->stream, "}");
+    put_number(writer->out, ",\"cat\":\"message\",\"name\":\"message\",\"id\":", ++writer->last_id);
+    append(writer->out, "}");
     begin_record(writer, "f", process[receive], writer->starts[receive] + INSET);
-    put_number(writer->stream, ",\"cat\":\"message\",\"name\":\"message\",\"bp\":\"e\",\"id\":", writer->last_id);
-    put(writer->stream, "}");
+    put_number(writer->out, ",\"cat\":\"message\",\"name\":\"message\",\"bp\":\"e\",\"id\":", writer->last_id);
+    append(writer->out, "}");
 }
 
 static void put_interval(Writer *writer, const char *what, uint32_t event, int64_t end, const char *quoted_lock)
@@ -116,13 +118,13 @@ static void put_interval(Writer *writer, const char *what, uint32_t event, int64
     writer->last_id++;
     for (unsigned i = 0; i < G_N_ELEMENTS(times); i++) {
         begin_record(writer, i ? "e" : "b", trace->process[event], times[i]);
-        put_word(writer->stream, ",\"cat\":", what);
-        put_number(writer->stream, ",\"id\":", writer->last_id);
-        put(writer->stream, ",\"name\":\"");
-        put(writer->stream, what);
-        put(writer->stream, *trace_lock_name(trace, event) ? " " : "");
-        put(writer->stream, quoted_lock + 1);
-        put(writer->stream, "}");
+        put_word(writer->out, ",\"cat\":", what);
+        put_number(writer->out, ",\"id\":", writer->last_id);
+        append(writer->out, ",\"name\":\"");
+        append(writer->out, what);
+        append(writer->out, *trace_lock_name(trace, event) ? " " : "");
+        append(writer->out, quoted_lock + 1);
+        append(writer->out, "}");
     }
 }
 
@@ -156,9 +158,9 @@ static void put_findings(const Writer *writer, const CheckResult *result)
             continue;
         printable_append(g_string_append(g_string_assign(writer->text, finding->code->id), ": "), finding->message);
         begin_record_at(writer, "i", finding_place(finding));
-        put_word(writer->stream, ",\"s\":\"g\",\"cat\":", severity_names[finding->severity]);
-        put_string(writer->stream, ",\"name\":", writer->text->str);
-        put(writer->stream, "}");
+        put_word(writer->out, ",\"s\":\"g\",\"cat\":", severity_names[finding->severity]);
+        put_string(writer->out, ",\"name\":", writer->text->str);
+        append(writer->out, "}");
     }
 }
 
@@ -169,8 +171,8 @@ static void write_run(Writer *writer, const RunAnalysis *analysis, const char *p
     g_autofree int64_t *lengths = g_new(int64_t, run->trace->count);
     uint32_t first = earliest_event(run->trace);
     int64_t origin = first == NONE ? NO_VALUE : run->trace->time[first];
-    *writer =
-        (Writer){writer->stream, run, writer->first_pid, writer->last_id, origin, 0, starts, lengths, writer->text};
+    *writer = (Writer){writer->stream, writer->out, run,    writer->first_pid, writer->last_id,
+                       origin,         0,           starts, lengths,           writer->text};
     place_events(writer);
     put_names(writer, prefix);
     for (uint32_t event = 0; event < run->trace->count; event++) {
@@ -192,13 +194,15 @@ static void write_perfetto(const Analysis *analysis, FILE *stream)
     for (unsigned i = 0; i < sources->len; i++)
         files[i] = json_quote(sources->pdata[i]);
     g_autoptr(GString) text = g_string_new(NULL);
-    Writer writer = {stream, .first_pid = 1, .text = text};
-    put(stream, "{\"traceEvents\":[" MARK);
+    g_autoptr(GString) out = g_string_new(NULL);
+    Writer writer = {stream, out, .first_pid = 1, .text = text};
+    append(out, "{\"traceEvents\":[" MARK);
     for (unsigned run = 0; run < analysis->run_count; run++) {
         g_autofree char *prefix = analysis->run_count > 1 ? g_strdup_printf("run %u: ", run + 1) : g_strdup("");
         write_run(&writer, &analysis->runs[run], prefix, files);
     }
-    put(stream, "\n]}\n");
+    append(out, "\n]}\n");
+    drain(out, stream);
 }
 
 const Export perfetto_export = {write_perfetto, MARK};

@@ -37,20 +37,20 @@ static GStrv name_hosts(const Trace *trace)
     return hosts;
 }
 
-static void put_clock(FILE *stream, char *const *hosts, const uint32_t *clock)
+static void put_clock(GString *out, char *const *hosts, const uint32_t *clock)
 {
     const char *separator = " {";
     for (uint32_t process = 0; hosts[process]; process++) {
         if (!clock[process])
             continue;
-        put_word(stream, separator, hosts[process]);
-        put_number(stream, ":", clock[process]);
+        put_word(out, separator, hosts[process]);
+        put_number(out, ":", clock[process]);
         separator = ",";
     }
-    put(stream, "}\n");
+    append(out, "}\n");
 }
 
-static void write_run(const Run *run, FILE *stream)
+static void write_run(const Run *run, GString *out, FILE *stream)
 {
     const Trace *trace = run->trace;
     g_auto(GStrv) hosts = name_hosts(trace);
@@ -58,25 +58,28 @@ static void write_run(const Run *run, FILE *stream)
     g_autoptr(GString) text = g_string_new(NULL);
     for (uint32_t position = 0; position < trace->count; position++) {
         uint32_t event = order_event(run->order, position);
-        put(stream, hosts[trace->process[event]]);
-        put_clock(stream, hosts, vector_clock_of(clocks, event));
-        event_phrase(run->order, event, text);
-        printable_append(g_string_append(text, " ["), log_file_of(run->log, trace, event));
-        put(stream, text->str);
-        put_number(stream, ":", trace->line[event]);
-        put(stream, "]\n");
+        append(out, hosts[trace->process[event]]);
+        put_clock(out, hosts, vector_clock_of(clocks, event));
+        append(out, event_phrase(run->order, event, text));
+        append(out, " [");
+        printable_append(out, log_file_of(run->log, trace, event));
+        put_number(out, ":", trace->line[event]);
+        append(out, "]\n");
+        drain_if_full(out, stream);
     }
 }
 
 static void write_shiviz(const Analysis *analysis, FILE *stream)
 {
+    g_autoptr(GString) out = g_string_new(NULL);
     bool several = analysis->run_count > 1;
-    put(stream, several ? PATTERN "\n=== (?<trace>.*) ===\n" : PATTERN "\n\n");
+    append(out, several ? PATTERN "\n=== (?<trace>.*) ===\n" : PATTERN "\n\n");
     for (unsigned run = 0; run < analysis->run_count; run++) {
         if (several)
-            fprintf(stream, "=== run %u ===\n", run + 1);
-        write_run(&analysis->runs[run].run, stream);
+            g_string_append_printf(out, "=== run %u ===\n", run + 1);
+        write_run(&analysis->runs[run].run, out, stream);
     }
+    drain(out, stream);
 }
 
 /* Every event carries a count for every process. */

@@ -17,7 +17,7 @@ json_object *json_shown(const char *text);
 json_object *json_of_summary(const Excerpt *excerpt);
 
 /* events.c: the events, messages and bars of the excerpt. */
-void put_timeline(FILE *stream, const Excerpt *excerpt);
+void put_timeline(GString *out, const Excerpt *excerpt);
 
 /* The whole second from which a page counts a run's times, so that doubles keep their nanoseconds. */
 static inline int64_t origin_of(const Trace *trace)

@@ -69,9 +69,9 @@ static const char *label_of(const Trace *trace, uint32_t event, GString *out)
 {
     g_string_assign(out, trace_message_name(trace, event));
     if (out->len && trace_stamp(trace, event) != NO_VALUE)
-        g_string_append_printf(out, " %" G_GINT64_FORMAT, trace->stamp[event]);
+        put_number(out, " ", trace->stamp[event]);
     if (trace->flags[event] & FLAG_FENCE)
-        g_string_append_printf(out, "fence %" G_GINT64_FORMAT, trace_fence(trace, event));
+        put_number(out, "fence ", trace_fence(trace, event));
     return out->str;
 }
 
@@ -181,107 +181,107 @@ static Row *fill_rows(Timeline *timeline, const Excerpt *excerpt)
     return rows;
 }
 
-static void put_column(FILE *stream, const char *name, Row *rows, unsigned count, unsigned column)
+static void put_column(GString *out, const char *name, Row *rows, unsigned count, unsigned column)
 {
-    put_word(stream, ",", name);
-    put(stream, ":[");
+    put_word(out, ",", name);
+    append(out, ":[");
     for (unsigned i = 0; i < count; i++) {
         if (rows[i][column] == NO_VALUE)
-            put(stream, i ? ",null" : "null");
+            append(out, i ? ",null" : "null");
         else
-            put_number(stream, i ? "," : "", rows[i][column]);
+            put_number(out, i ? "," : "", rows[i][column]);
     }
-    put(stream, "]");
+    append(out, "]");
 }
 
-static void put_texts(FILE *stream, const Excerpt *excerpt)
+static void put_texts(GString *out, const Excerpt *excerpt)
 {
     const Run *run = &excerpt->analysis->run;
     g_autoptr(GString) line = g_string_new(NULL);
     g_autoptr(GString) shown = g_string_new(NULL);
-    put(stream, "\"text\":[");
+    append(out, "\"text\":[");
     for (unsigned i = 0; i < excerpt->events->len; i++) {
         log_text_of(run->log, run->trace, g_array_index(excerpt->events, uint32_t, i), line);
-        put_string(stream, i ? "," : "", shown_append(g_string_truncate(shown, 0), line->str));
+        put_string(out, i ? "," : "", shown_append(g_string_truncate(shown, 0), line->str));
     }
-    put(stream, "]");
+    append(out, "]");
 }
 
-static void put_events(FILE *stream, Timeline *timeline, const Excerpt *excerpt)
+static void put_events(GString *out, Timeline *timeline, const Excerpt *excerpt)
 {
     g_autofree Row *rows = fill_rows(timeline, excerpt);
-    put(stream, ",\"events\":{");
-    put_texts(stream, excerpt);
-#define X(name) put_column(stream, #name, rows, excerpt->events->len, COLUMN_##name);
+    append(out, ",\"events\":{");
+    put_texts(out, excerpt);
+#define X(name) put_column(out, #name, rows, excerpt->events->len, COLUMN_##name);
     COLUMNS(X)
 #undef X
-    put(stream, "}");
+    append(out, "}");
 }
 
 /* As [cause, effect, whether it is a message], in order of their effects. */
-static void put_edges(FILE *stream, const Excerpt *excerpt)
+static void put_edges(GString *out, const Excerpt *excerpt)
 {
     const Order *order = excerpt->analysis->run.order;
     const char *opening = "[";
-    put(stream, ",\"edges\":[");
+    append(out, ",\"edges\":[");
     for (unsigned i = 0; i < excerpt->events->len; i++) {
         uint32_t event = g_array_index(excerpt->events, uint32_t, i);
         Causes causes = order_causes(order, event);
         for (const uint32_t *cause = causes.events; cause < causes.events + causes.count; cause++) {
             if (excerpt->index[*cause] == NONE)
                 continue;
-            put_number(stream, opening, excerpt->index[*cause]);
-            put_number(stream, ",", i);
-            put(stream, *cause == order_partner(order, event) ? ",true]" : ",false]");
+            put_number(out, opening, excerpt->index[*cause]);
+            put_number(out, ",", i);
+            append(out, *cause == order_partner(order, event) ? ",true]" : ",false]");
             opening = ",[";
         }
     }
-    put(stream, "]");
+    append(out, "]");
 }
 
-static void put_bars(FILE *stream, const Excerpt *excerpt)
+static void put_bars(GString *out, const Excerpt *excerpt)
 {
     const Section *sections = excerpt->analysis->run.order->sections.items;
-    put(stream, ",\"bars\":[");
+    append(out, ",\"bars\":[");
     for (unsigned i = 0; i < excerpt->bars->len; i++) {
         const Bar *bar = &g_array_index(excerpt->bars, Bar, i);
         const Section *section = bar->kind == CLAIM_HOLD ? &sections[bar->claim.section] : NULL;
-        put_word(stream, i ? ",[" : "[", !section ? "wait" : section->flags & SECTION_SHARED ? "shared" : "hold");
-        put_number(stream, ",", excerpt_index(excerpt, bar->claim.event));
-        put_number(stream, ",", excerpt_index(excerpt, section ? section->held_until : bar->claim.end));
-        put_number(stream, ",", excerpt_index(excerpt, bar->claim.end));
-        put(stream, "]");
+        put_word(out, i ? ",[" : "[", !section ? "wait" : section->flags & SECTION_SHARED ? "shared" : "hold");
+        put_number(out, ",", excerpt_index(excerpt, bar->claim.event));
+        put_number(out, ",", excerpt_index(excerpt, section ? section->held_until : bar->claim.end));
+        put_number(out, ",", excerpt_index(excerpt, bar->claim.end));
+        append(out, "]");
     }
-    put(stream, "]");
+    append(out, "]");
 }
 
-static void put_stretches(FILE *stream, const Excerpt *excerpt)
+static void put_stretches(GString *out, const Excerpt *excerpt)
 {
     const Order *order = excerpt->analysis->run.order;
-    put(stream, ",\"stretches\":[");
+    append(out, ",\"stretches\":[");
     for (unsigned i = 0; i < excerpt->stretches->len; i++) {
         Stretch stretch = g_array_index(excerpt->stretches, Stretch, i);
-        put_number(stream, i ? ",[" : "[", excerpt->index[order_event(order, stretch.first)]);
-        put_number(stream, ",", excerpt->index[order_event(order, stretch.last)]);
-        put(stream, "]");
+        put_number(out, i ? ",[" : "[", excerpt->index[order_event(order, stretch.first)]);
+        put_number(out, ",", excerpt->index[order_event(order, stretch.last)]);
+        append(out, "]");
     }
-    put(stream, "]");
+    append(out, "]");
 }
 
-static void put_tables(FILE *stream, const Timeline *timeline)
+static void put_tables(GString *out, const Timeline *timeline)
 {
-    put(stream, ",\"processes\":");
-    json_print_compact(stream, timeline->processes.names);
-    put(stream, ",\"locks\":");
-    json_print_compact(stream, timeline->locks.names);
-    put(stream, ",\"words\":[");
+    append(out, ",\"processes\":");
+    json_append_compact(out, timeline->processes.names);
+    append(out, ",\"locks\":");
+    json_append_compact(out, timeline->locks.names);
+    append(out, ",\"words\":[");
     for (uint32_t id = 0; id < timeline->words.count; id++)
-        put_string(stream, id ? "," : "",
+        put_string(out, id ? "," : "",
                    shown_append(g_string_truncate(timeline->word, 0), names_get(&timeline->words, id)));
-    put(stream, "],\"kinds\":[");
+    append(out, "],\"kinds\":[");
     for (EventKind kind = 0; kind < EVENT_KINDS; kind++)
-        put_word(stream, kind ? "," : "", event_kind_names[kind]);
-    put(stream, "]");
+        put_word(out, kind ? "," : "", event_kind_names[kind]);
+    append(out, "]");
 }
 
 static Timeline timeline_of(const Run *run)
@@ -315,15 +315,15 @@ static void timeline_clear(Timeline *timeline)
     g_array_unref(timeline->entries);
 }
 
-void put_timeline(FILE *stream, const Excerpt *excerpt)
+void put_timeline(GString *out, const Excerpt *excerpt)
 {
     Timeline timeline = timeline_of(&excerpt->analysis->run);
-    put_number(stream, "{\"origin\":", timeline.origin / SECOND);
-    put_events(stream, &timeline, excerpt);
-    put_edges(stream, excerpt);
-    put_bars(stream, excerpt);
-    put_stretches(stream, excerpt);
-    put_tables(stream, &timeline);
-    put(stream, "}");
+    put_number(out, "{\"origin\":", timeline.origin / SECOND);
+    put_events(out, &timeline, excerpt);
+    put_edges(out, excerpt);
+    put_bars(out, excerpt);
+    put_stretches(out, excerpt);
+    put_tables(out, &timeline);
+    append(out, "}");
     timeline_clear(&timeline);
 }

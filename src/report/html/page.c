@@ -56,7 +56,7 @@ static uint64_t events_within(const GPtrArray *runs, uint32_t share)
     return events;
 }
 
-static void put_data(FILE *stream, const Analysis *analysis, const char *title, uint32_t budget)
+static void put_data(GString *out, const Analysis *analysis, const char *title, uint32_t budget)
 {
     g_autoptr(GPtrArray) runs = choose_runs(analysis, budget);
     uint32_t share = budget;
@@ -64,34 +64,31 @@ static void put_data(FILE *stream, const Analysis *analysis, const char *title, 
         share = share * 7 / 8;
     g_autofree char *reading = text_from(print_reading, analysis);
     g_autoptr(GString) shown = g_string_new(NULL);
-    put_string(stream, "{\"title\":", shown_append(shown, title));
-    put_string(stream, ",\"reading\":", reading);
-    put_number(stream, ",\"runCount\":", analysis->run_count);
-    put(stream, ",\"runs\":[");
+    put_string(out, "{\"title\":", shown_append(shown, title));
+    put_string(out, ",\"reading\":", reading);
+    put_number(out, ",\"runCount\":", analysis->run_count);
+    append(out, ",\"runs\":[");
     for (unsigned i = 0; i < runs->len; i++) {
         const RunAnalysis *run = runs->pdata[i];
         g_autoptr(Excerpt) excerpt = excerpt_new(run, share);
         g_autoptr(json_object) summary = json_of_summary(excerpt);
-        put_number(stream, i ? ",{\"number\":" : "{\"number\":", run - analysis->runs + 1);
-        put(stream, ",\"summary\":");
-        json_print_compact(stream, summary);
-        put(stream, ",\"timeline\":");
-        put_timeline(stream, excerpt);
-        put(stream, "}");
+        put_number(out, i ? ",{\"number\":" : "{\"number\":", run - analysis->runs + 1);
+        append(out, ",\"summary\":");
+        json_append_compact(out, summary);
+        append(out, ",\"timeline\":");
+        put_timeline(out, excerpt);
+        append(out, "}");
     }
-    put(stream, "]}");
+    append(out, "]}");
 }
 
 static GBytes *deflated_data(const Analysis *analysis, const char *title, uint32_t budget)
 {
-    g_autofree char *json = NULL;
-    size_t length = 0;
-    FILE *stream = open_memstream(&json, &length);
-    put_data(stream, analysis, title, budget);
-    fclose(stream);
-    uLongf size = compressBound(length);
+    g_autoptr(GString) json = g_string_new(NULL);
+    put_data(json, analysis, title, budget);
+    uLongf size = compressBound(json->len);
     Bytef *deflated = g_malloc(size);
-    if (compress2(deflated, &size, (const Bytef *)json, length, Z_BEST_SPEED) != Z_OK)
+    if (compress2(deflated, &size, (const Bytef *)json->str, json->len, Z_BEST_SPEED) != Z_OK)
         g_error("out of memory");
     return g_bytes_new_take(deflated, size);
 }
