@@ -6,6 +6,8 @@ PRAGMA user_version = 1;
 
 CREATE TABLE settings (name TEXT, value TEXT);
 CREATE TABLE sources (source INTEGER PRIMARY KEY, file TEXT);
+-- Each stretch of events that came from one source.
+CREATE TABLE spans (first_seq INTEGER PRIMARY KEY, source INTEGER);
 CREATE TABLE runs (run INTEGER PRIMARY KEY, verdict TEXT, algorithm TEXT, first_seq INTEGER, events INTEGER);
 
 -- Processes, and the stems of message ids.
@@ -24,20 +26,20 @@ CREATE TABLE kinds (
 );
 
 -- A row for each event, in the logs' order. Each column adds a tenth to the time that it takes to insert, so numbers
--- share columns in pairs, as high << 32 | low, in which 0 is none. What the ordering found is kept on the event that it
--- is about, so sections and messages need no rows of their own and share the indexes.
+-- share columns in pairs, as high << 32 | low, in which 0 is none, and these have no type to convert to. What the
+-- ordering found is kept on the event that it is about, so sections and messages need no rows of their own and share
+-- the indexes.
 CREATE TABLE event_rows (
     seq INTEGER PRIMARY KEY,
     time INTEGER,
-    lock INTEGER,
-    source_kind INTEGER,
-    peer_process INTEGER,
-    lamport_line INTEGER,
-    request_exit INTEGER, -- the seqs of the request and the end of the section that it opens
-    partner INTEGER,      -- the seq of a receive's send, or of a send's first receive
-    stem_number INTEGER,  -- the id: a name, and the number that follows it plus one
+    lock INTEGER DEFAULT 1,
     clock INTEGER,
-    stamp INTEGER
+    stamp INTEGER,
+    kind_process,
+    lamport_line,
+    request_exit, -- the seqs of the request and the end of the section that it opens
+    peer_partner, -- the partner is the seq of a receive's send, or of a send's first receive
+    stem_number   -- the id: a name, and the number that follows it plus one
 );
 -- src/store/save.c adds an index on time and, if there are several locks, one on lock.
 
@@ -75,10 +77,10 @@ CREATE TABLE citation_rows (finding INTEGER, seq INTEGER);
 CREATE TABLE snapshot (part INTEGER PRIMARY KEY, checksum INTEGER, bytes BLOB);
 
 CREATE VIEW unpacked_events AS
-SELECT seq, time, locks.name AS lock, clock, stamp, partner,
-       source_kind >> 32 AS source, source_kind & 0xffffffff AS kind,
-       (SELECT name FROM names WHERE id = peer_process >> 32) AS peer,
-       (SELECT name FROM names WHERE id = peer_process & 0xffffffff) AS process,
+SELECT seq, time, locks.name AS lock, clock, stamp, kind_process >> 32 AS kind,
+       (SELECT name FROM names WHERE id = kind_process & 0xffffffff) AS process,
+       (SELECT name FROM names WHERE id = peer_partner >> 32) AS peer, nullif(peer_partner & 0xffffffff, 0) AS partner,
+       (SELECT source FROM spans WHERE first_seq <= seq ORDER BY first_seq DESC LIMIT 1) AS source,
        (SELECT name || iif(stem_number & 0xffffffff, (stem_number & 0xffffffff) - 1, '')
         FROM names WHERE id = stem_number >> 32) AS id,
        lamport_line >> 32 AS lamport, lamport_line & 0xffffffff AS line,

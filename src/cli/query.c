@@ -28,7 +28,7 @@ static const Analysis *analysis_of(void *data, GError **error)
     return trace->analysis;
 }
 
-static sqlite3 *open_views(LazyTrace *trace, GError **error)
+static sqlite3 *open_views(LazyTrace *trace, const char *sql, GError **error)
 {
     if (store_is_at(*trace->paths)) {
         g_autoptr(Options) options = invocation_options_for(trace->invocation, trace->paths, error);
@@ -36,7 +36,7 @@ static sqlite3 *open_views(LazyTrace *trace, GError **error)
         if (!saved || store_agrees(saved, options))
             return g_steal_pointer(&saved);
     }
-    return analysis_of(trace, error) ? store_build(trace->analysis, error) : NULL;
+    return analysis_of(trace, error) ? store_build(trace->analysis, sql, error) : NULL;
 }
 
 static Value value_at(sqlite3_stmt *statement, int column)
@@ -85,7 +85,7 @@ static ExitStatus run_query(Invocation *invocation, GError **error)
         return STATUS_ERROR;
     }
     g_auto(LazyTrace) trace = {invocation, invocation->arguments + 1};
-    g_autoptr(sqlite3) db = open_views(&trace, error);
+    g_autoptr(sqlite3) db = open_views(&trace, sql, error);
     if (!db)
         return STATUS_ERROR;
     functions_register(db, analysis_of, &trace);

@@ -3,31 +3,9 @@
 #include <inttypes.h>
 
 #include "order/clocks.h"
+#include "store/sql.h"
 
-enum {
-    ROWS_PER_STATEMENT = 64
-}; /* three times as fast as one */
-
-/* As in schemas/trace.sql. SQLite gives each row its seq. */
-typedef enum Column {
-    COLUMN_TIME,
-    COLUMN_LOCK,
-    COLUMN_SOURCE_KIND,
-    COLUMN_PEER_PROCESS,
-    COLUMN_LAMPORT_LINE,
-    COLUMN_REQUEST_EXIT,
-    COLUMN_PARTNER,
-    COLUMN_STEM_NUMBER,
-    COLUMN_CLOCK,
-    COLUMN_STAMP,
-    COLUMNS,
-} Column;
-
-static const char *const column_names[COLUMNS] = {"time",         "lock",         "source_kind", "peer_process",
-                                                  "lamport_line", "request_exit", "partner",     "stem_number",
-                                                  "clock",        "stamp"};
-
-/* What is known of the run that is being inserted. The maps give its names' ids in the database. */
+/* What is known of the run that is being turned into rows. The maps give its names' ids in the database. */
 typedef struct RunRows {
     const Trace *trace;
     const Order *order;
@@ -40,18 +18,13 @@ typedef struct RunRows {
 } RunRows;
 
 struct EventRows {
-    sqlite3 *db;
     const Analysis *analysis;
     const int64_t *first_seqs;
-    int64_t seq;         /* the next to insert */
+    int64_t seq;         /* the next to make */
     unsigned run_number; /* from 1 */
     RunRows run;
     Names names, locks; /* an id in the database is one more than here */
     uint32_t everyone;  /* the id of "*" */
-    bool used[COLUMNS]; /* naming a column costs time even where it is null */
-    sqlite3_stmt *many, *one, *extras, *kinds;
-    GString *vector, *queue;
-    GError *error;
 };
 
 static uint32_t *map_names(Names *to, const Names *from)
@@ -108,7 +81,7 @@ static const char *or_null(const char *text)
     return *text ? text : NULL;
 }
 
-static uint32_t kind_of(EventRows *rows, uint32_t event, const Section *opened)
+static uint32_t kind_of(EventRows *rows, uint32_t event, const Section *opened, GArray *new_kinds)
 {
     RunRows *run = &rows->run;
     const Trace *trace = run->trace;
@@ -120,14 +93,16 @@ static uint32_t kind_of(EventRows *rows, uint32_t event, const Section *opened)
     uint32_t label = trace_label(trace, event), known = run->kinds.count;
     uint32_t kind =
         pair_map_add(&run->kinds, label == NONE ? trace_message(trace, event) : MESSAGE_KINDS + label, bits);
-    if (kind == known && !rows->error)
-        sql_run_with(rows->kinds, &rows->error, "itttiit", (int64_t)rows->run_number,
-                     event_kind_names[trace->kind[event]], or_null(trace_message_name(trace, event)),
-                     bits & KIND_SHARED ? "shared" : "exclusive", (int64_t) !!(bits & KIND_MAYBE),
-                     (int64_t) !!(bits & KIND_DOUBLED),
-                     bits & KIND_INFERRED ? "inferred"
-                     : opened             ? "logged"
-                                          : NULL);
+    if (kind == known)
+        *array_push(new_kinds, KindRow) = (KindRow){rows->run_number,
+                                                    event_kind_names[trace->kind[event]],
+                                                    or_null(trace_message_name(trace, event)),
+                                                    bits & KIND_SHARED ? "shared" : "exclusive",
+                                                    bits & KIND_INFERRED ? "inferred"
+                                                    : opened             ? "logged"
+                                                                         : NULL,
+                                                    bits & KIND_MAYBE,
+                                                    bits & KIND_DOUBLED};
     return run->kinds_before + kind + 1;
 }
 
@@ -141,7 +116,7 @@ static uint32_t seq_or_zero(const RunRows *run, uint32_t event)
     return event == NONE ? 0 : run->first_seq + event;
 }
 
-static void fill_row(EventRows *rows, uint32_t event, int64_t *row)
+static void fill_row(EventRows *rows, uint32_t event, int64_t *row, GArray *new_kinds)
 {
     const RunRows *run = &rows->run;
     const Trace *trace = run->trace;
@@ -150,16 +125,13 @@ static void fill_row(EventRows *rows, uint32_t event, int64_t *row)
     uint64_t id = trace_id(trace, event);
     row[COLUMN_TIME] = trace_time(trace, event);
     row[COLUMN_LOCK] = run->locks[trace_lock(trace, event)];
-    row[COLUMN_SOURCE_KIND] = pair_of(trace_location(trace, event).source, kind_of(rows, event, opened));
-    row[COLUMN_PEER_PROCESS] = pair_of(peer == NONE       ? 0
-                                       : peer == PEER_ALL ? rows->everyone
-                                                          : run->processes[peer],
-                                       run->processes[trace->process[event]]);
+    row[COLUMN_KIND_PROCESS] = pair_of(kind_of(rows, event, opened, new_kinds), run->processes[trace->process[event]]);
     row[COLUMN_LAMPORT_LINE] = pair_of(run->lamport[event], trace->line[event]);
     row[COLUMN_REQUEST_EXIT] = opened ? pair_of(seq_or_zero(run, opened->request),
                                                 seq_or_zero(run, opened->end != NONE ? opened->end : opened->exit))
                                       : NO_VALUE;
-    row[COLUMN_PARTNER] = seq_of(run->first_seq, order_partner(run->order, event));
+    uint32_t peer_name = peer == NONE ? 0 : peer == PEER_ALL ? rows->everyone : run->processes[peer];
+    row[COLUMN_PEER_PARTNER] = pair_of(peer_name, seq_or_zero(run, order_partner(run->order, event)));
     row[COLUMN_STEM_NUMBER] = id == NO_ID ? NO_VALUE : pair_of(run->words[id >> 32], (uint32_t)id);
     row[COLUMN_CLOCK] = trace_clock(trace, event);
     row[COLUMN_STAMP] = trace_stamp(trace, event);
@@ -177,30 +149,30 @@ void append_vector_component(GString *out, const char *process, int64_t count)
     g_string_append_printf(out, "\":%" PRId64, count);
 }
 
-static const char *vector_text(const Trace *trace, uint32_t list, GString *out)
+static char *vector_text(const Trace *trace, uint32_t list)
 {
     if (list == NONE)
         return NULL;
     List vector = trace_list(trace, list);
-    g_string_assign(out, "{");
+    GString *out = g_string_new("{");
     for (const ListItem *item = vector.items; item < vector.items + vector.length; item++)
         if (item->process != NONE)
             append_vector_component(out, names_get(&trace->processes, item->process), item->count);
-    return g_string_append_c(out, '}')->str;
+    return g_string_free(g_string_append_c(out, '}'), false);
 }
 
-static const char *queue_text(const Trace *trace, uint32_t list, GString *out)
+static char *queue_text(const Trace *trace, uint32_t list)
 {
     if (list == NONE)
         return NULL;
     List queue = trace_list(trace, list);
-    g_string_truncate(out, 0);
+    GString *out = g_string_new(NULL);
     for (uint32_t i = 0; i < queue.length; i++)
         g_string_append(g_string_append(out, i ? " " : ""), names_get(&trace->processes, queue.items[i].process));
-    return out->str;
+    return g_string_free(out, false);
 }
 
-static void insert_extras(EventRows *rows, uint32_t event)
+static void add_extras(const EventRows *rows, uint32_t event, GArray *extras)
 {
     const Trace *trace = rows->run.trace;
     uint32_t origin = trace_origin(trace, event), vector = trace_vector(trace, event),
@@ -208,113 +180,52 @@ static void insert_extras(EventRows *rows, uint32_t event)
     int64_t lease = trace_lease(trace, event), until = trace_until(trace, event),
             earliest = trace_earliest(trace, event);
     bool fenced = trace->flags[event] & FLAG_FENCE;
-    if (rows->error || (!fenced && origin == NONE && vector == NONE && queue == NONE && lease == NO_VALUE &&
-                        until == NO_VALUE && earliest == NO_VALUE))
+    if (!fenced && origin == NONE && vector == NONE && queue == NONE && lease == NO_VALUE && until == NO_VALUE &&
+        earliest == NO_VALUE)
         return;
-    sql_run_with(rows->extras, &rows->error, fenced ? "iiiiIitt" : "iiiiiitt", rows->seq,
-                 origin == NONE ? NO_VALUE : (int64_t)rows->run.processes[origin], lease, until,
-                 fenced ? trace_fence(trace, event) : NO_VALUE, earliest, vector_text(trace, vector, rows->vector),
-                 queue_text(trace, queue, rows->queue));
+    ExtrasRow row = {rows->seq,
+                     origin == NONE ? NO_VALUE : (int64_t)rows->run.processes[origin],
+                     lease,
+                     until,
+                     fenced ? trace_fence(trace, event) : NO_VALUE,
+                     earliest,
+                     fenced,
+                     vector_text(trace, vector),
+                     queue_text(trace, queue)};
+    g_array_append_val(extras, row);
 }
 
-static void find_used_columns(EventRows *rows)
+void row_batch_clear(RowBatch *batch)
 {
-    for (Column column = COLUMN_LOCK; column <= COLUMN_REQUEST_EXIT; column++)
-        rows->used[column] = true;
-    for (unsigned i = 0; i < rows->analysis->run_count; i++) {
-        const Order *order = rows->analysis->runs[i].run.order;
-        rows->used[COLUMN_TIME] |= order->trace->time != NULL;
-        rows->used[COLUMN_PARTNER] |= order->partner != NULL;
-        rows->used[COLUMN_STEM_NUMBER] |= order->trace->id != NULL;
-        rows->used[COLUMN_CLOCK] |= order->trace->clock != NULL;
-        rows->used[COLUMN_STAMP] |= order->trace->stamp != NULL;
+    for (unsigned i = 0; i < batch->extras->len; i++) {
+        g_free(g_array_index(batch->extras, ExtrasRow, i).vector);
+        g_free(g_array_index(batch->extras, ExtrasRow, i).queue);
     }
+    g_free(batch->rows);
+    g_array_unref(batch->extras);
+    g_array_unref(batch->kinds);
 }
 
-static sqlite3_stmt *prepare(EventRows *rows, const char *sql)
+RowBatch event_rows_next(EventRows *rows, unsigned count)
 {
-    return rows->error ? NULL : sql_prepare(rows->db, sql, &rows->error);
-}
-
-static sqlite3_stmt *prepare_rows(EventRows *rows, unsigned count)
-{
-    g_autoptr(GString) sql = g_string_new("INSERT OR FAIL INTO event_rows "), marks = g_string_new(NULL);
-    for (Column column = 0; column < COLUMNS; column++) {
-        if (!rows->used[column])
-            continue;
-        g_string_append_printf(sql, "%c%s", marks->len ? ',' : '(', column_names[column]);
-        g_string_append(marks, marks->len ? ",?" : "(?");
-    }
-    g_string_append(sql, ") VALUES ");
-    for (unsigned row = 0; row < count; row++)
-        g_string_append_printf(sql, "%s%s)", row ? "," : "", marks->str);
-    return prepare(rows, sql->str);
-}
-
-EventRows *event_rows_new(sqlite3 *db, const Analysis *analysis, const int64_t *first_seqs)
-{
-    EventRows *rows = g_new(EventRows, 1);
-    *rows = (EventRows){db, analysis, first_seqs, .seq = 1, .vector = g_string_new(NULL), .queue = g_string_new(NULL)};
-    rows->everyone = names_intern(&rows->names, text_of("*")) + 1;
-    find_used_columns(rows);
-    rows->many = prepare_rows(rows, ROWS_PER_STATEMENT);
-    rows->one = prepare_rows(rows, 1);
-    rows->extras = prepare(rows, "INSERT INTO event_extras VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
-    rows->kinds = prepare(rows, "INSERT INTO kinds VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)");
-    return rows;
-}
-
-static void insert_rows(EventRows *rows, sqlite3_stmt *insert, unsigned count)
-{
-    for (int parameter = 0; count--; rows->seq++) {
+    RowBatch batch = {count, g_malloc_n(count, sizeof *batch.rows), g_array_new(false, false, sizeof(ExtrasRow)),
+                      g_array_new(false, true, sizeof(KindRow))};
+    for (unsigned i = 0; i < count; i++, rows->seq++) {
         while (rows->seq == rows->first_seqs[rows->run_number])
             start_next_run(rows);
         uint32_t event = rows->seq - rows->run.first_seq;
-        int64_t row[COLUMNS];
-        fill_row(rows, event, row);
-        insert_extras(rows, event);
-        for (Column column = 0; column < COLUMNS; column++)
-            if (rows->used[column])
-                sql_bind_number(insert, ++parameter, row[column]);
+        fill_row(rows, event, batch.rows[i], batch.kinds);
+        add_extras(rows, event, batch.extras);
     }
-    if (!rows->error)
-        sql_run(insert, &rows->error);
+    return batch;
 }
 
-static bool pass_on_error(EventRows *rows, GError **error)
+EventRows *event_rows_new(const Analysis *analysis, const int64_t *first_seqs)
 {
-    if (!rows->error)
-        return true;
-    g_propagate_error(error, g_error_copy(rows->error));
-    return false;
-}
-
-bool event_rows_insert(EventRows *rows, int64_t end_seq, GError **error)
-{
-    while (!rows->error && end_seq - rows->seq >= ROWS_PER_STATEMENT)
-        insert_rows(rows, rows->many, ROWS_PER_STATEMENT);
-    while (!rows->error && rows->seq < end_seq)
-        insert_rows(rows, rows->one, 1);
-    return pass_on_error(rows, error);
-}
-
-static void insert_names(EventRows *rows, const char *sql, const Names *names)
-{
-    g_autoptr(sqlite3_stmt) insert = prepare(rows, sql);
-    for (uint32_t id = 0; id < names->count && !rows->error; id++)
-        sql_run_with(insert, &rows->error, "t", names_get(names, id));
-}
-
-bool event_rows_finish(EventRows *rows, GError **error)
-{
-    insert_names(rows, "INSERT INTO names (name) VALUES (?)", &rows->names);
-    insert_names(rows, "INSERT INTO locks (name) VALUES (nullif(?, ''))", &rows->locks);
-    return pass_on_error(rows, error);
-}
-
-uint32_t event_rows_lock_count(const EventRows *rows)
-{
-    return rows->locks.count;
+    EventRows *rows = g_new(EventRows, 1);
+    *rows = (EventRows){analysis, first_seqs, .seq = 1};
+    rows->everyone = names_intern(&rows->names, text_of("*")) + 1;
+    return rows;
 }
 
 void event_rows_free(EventRows *rows)
@@ -322,12 +233,15 @@ void event_rows_free(EventRows *rows)
     run_rows_clear(&rows->run);
     names_clear(&rows->names);
     names_clear(&rows->locks);
-    sqlite3_finalize(rows->many);
-    sqlite3_finalize(rows->one);
-    sqlite3_finalize(rows->extras);
-    sqlite3_finalize(rows->kinds);
-    g_string_free(rows->vector, TRUE);
-    g_string_free(rows->queue, TRUE);
-    g_clear_error(&rows->error);
     g_free(rows);
+}
+
+const Names *event_rows_names(const EventRows *rows)
+{
+    return &rows->names;
+}
+
+const Names *event_rows_locks(const EventRows *rows)
+{
+    return &rows->locks;
 }

@@ -1,20 +1,56 @@
-/* Fills event_rows and the tables that it points to. */
+/* The events as rows of event_rows and of the tables that it points to. Nothing here touches a database, so one thread
+ * can make rows while another inserts the last ones. */
 #pragma once
 
 #include "checkers/analysis.h"
-#include "store/sql.h"
+
+/* As in schemas/trace.sql. SQLite gives each row its seq. */
+typedef enum Column {
+    COLUMN_TIME,
+    COLUMN_LOCK,
+    COLUMN_CLOCK,
+    COLUMN_STAMP,
+    COLUMN_KIND_PROCESS,
+    COLUMN_LAMPORT_LINE,
+    COLUMN_REQUEST_EXIT,
+    COLUMN_PEER_PARTNER,
+    COLUMN_STEM_NUMBER,
+    COLUMNS,
+} Column;
+
+typedef struct KindRow {
+    int64_t run;
+    const char *event, *message, *mode, *opens;
+    bool maybe, doubled;
+} KindRow;
+
+typedef struct ExtrasRow {
+    int64_t seq, origin, lease, until, fence, earliest;
+    bool fenced;
+    char *vector, *queue;
+} ExtrasRow;
+
+/* The rows of a stretch of events. NO_VALUE is null. */
+typedef struct RowBatch {
+    unsigned count;
+    int64_t (*rows)[COLUMNS];
+    GArray *extras; /* ExtrasRow */
+    GArray *kinds;  /* KindRow: those that no earlier event had */
+} RowBatch;
+
+void row_batch_clear(RowBatch *batch);
 
 typedef struct EventRows EventRows;
 
-EventRows *event_rows_new(sqlite3 *db, const Analysis *analysis, const int64_t *first_seqs);
-/* Inserts the events that come before `end_seq` and are not in yet. */
-bool event_rows_insert(EventRows *rows, int64_t end_seq, GError **error);
-/* Inserts the names that the events use. */
-bool event_rows_finish(EventRows *rows, GError **error);
-/* The unnamed lock counts as one. */
-uint32_t event_rows_lock_count(const EventRows *rows);
+EventRows *event_rows_new(const Analysis *analysis, const int64_t *first_seqs);
 void event_rows_free(EventRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EventRows, event_rows_free)
+
+RowBatch event_rows_next(EventRows *rows, unsigned count);
+
+/* What the rows so far point to, by their ids less one. The unnamed lock counts as one. */
+const Names *event_rows_names(const EventRows *rows);
+const Names *event_rows_locks(const EventRows *rows);
 
 /* Appends "name":count to a JSON object that `out` has opened. */
 void append_vector_component(GString *out, const char *process, int64_t count);

@@ -8,15 +8,6 @@ enum {
     PLACES_SIZE = (LINES_PER_BLOCK + 1) * PLACE_DIGITS,
 };
 
-struct LineBatch {
-    const Log *log;
-    const int64_t *first_seqs;
-    int64_t seq, end_seq;
-    GThread *reader;
-    GPtrArray *blocks; /* GString */
-    GError *error;
-};
-
 static void put_place(GString *block, unsigned index)
 {
     size_t place = block->len + 1;
@@ -32,33 +23,14 @@ static size_t get_place(Text block, unsigned index)
     return place;
 }
 
-static bool append_line(LineBatch *batch, int64_t seq, GString *line, GString *block)
+static bool append_line(const Log *log, RunEvent at, GString *line, GString *block, GError **error)
 {
-    RunEvent at;
-    seq_find(batch->first_seqs, batch->log->runs->len, seq, &at);
-    const Trace *trace = log_run(batch->log, at.run);
-    if (!*log_text_of(batch->log, trace, at.event, line))
-        return error_set(&batch->error, "%s:%u changed while it was being read",
-                         log_file_of(batch->log, trace, at.event), trace->line[at.event]);
+    const Trace *trace = log_run(log, at.run);
+    if (!*log_text_of(log, trace, at.event, line))
+        return error_set(error, "%s:%u changed while it was being read", log_file_of(log, trace, at.event),
+                         trace->line[at.event]);
     g_string_append_len(block, line->str, (gssize)line->len);
     return true;
-}
-
-static void *read_lines(void *data)
-{
-    LineBatch *batch = data;
-    g_autoptr(GString) line = g_string_new(NULL);
-    for (int64_t seq = batch->seq; seq < batch->end_seq;) {
-        GString *block = g_string_set_size(g_string_sized_new(4000), PLACES_SIZE);
-        g_ptr_array_add(batch->blocks, block);
-        for (unsigned index = 0; index < LINES_PER_BLOCK; index++, seq++) {
-            put_place(block, index);
-            if (seq < batch->end_seq && !append_line(batch, seq, line, block))
-                return NULL;
-        }
-        put_place(block, LINES_PER_BLOCK);
-    }
-    return NULL;
 }
 
 static void block_free(void *block)
@@ -66,31 +38,41 @@ static void block_free(void *block)
     g_string_free(block, TRUE);
 }
 
-LineBatch *line_batch_start(const Log *log, const int64_t *first_seqs, int64_t seq, int64_t end_seq)
+GPtrArray *line_blocks_read(const Log *log, const int64_t *first_seqs, int64_t seq, unsigned count, GError **error)
 {
-    LineBatch *batch = g_new(LineBatch, 1);
-    *batch = (LineBatch){log, first_seqs, seq, end_seq, .blocks = g_ptr_array_new_with_free_func(block_free)};
-    batch->reader = log->options->jobs > 1 ? g_thread_try_new("lines", read_lines, batch, NULL) : NULL;
-    if (!batch->reader)
-        read_lines(batch);
-    return batch;
+    g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(block_free);
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (int64_t end_seq = seq + count; seq < end_seq;) {
+        GString *block = g_string_set_size(g_string_sized_new(4000), PLACES_SIZE);
+        g_ptr_array_add(blocks, block);
+        for (unsigned index = 0; index < LINES_PER_BLOCK; index++, seq++) {
+            put_place(block, index);
+            RunEvent at;
+            if (seq < end_seq && seq_find(first_seqs, log->runs->len, seq, &at) &&
+                !append_line(log, at, line, block, error))
+                return NULL;
+        }
+        put_place(block, LINES_PER_BLOCK);
+    }
+    return g_steal_pointer(&blocks);
 }
 
-bool line_batch_insert(LineBatch *batch, sqlite3 *db, GError **error)
+bool line_blocks_insert(sqlite3 *db, const GPtrArray *blocks, int64_t seq, GError **error)
 {
-    if (batch->reader)
-        g_thread_join(batch->reader);
-    g_autoptr(sqlite3_stmt) insert = batch->error ? NULL : block_insert_new(db, "line_blocks", &batch->error);
-    for (unsigned i = 0; i < batch->blocks->len && !batch->error; i++) {
-        const GString *block = batch->blocks->pdata[i];
-        block_insert(insert, (batch->seq - 1) / LINES_PER_BLOCK + i, (Text){block->str, block->len}, &batch->error);
+    g_autoptr(sqlite3_stmt) insert = block_insert_new(db, "line_blocks", error);
+    for (unsigned i = 0; insert && i < blocks->len; i++) {
+        const GString *block = blocks->pdata[i];
+        if (!block_insert(insert, (seq - 1) / LINES_PER_BLOCK + i, (Text){block->str, block->len}, error))
+            return false;
     }
-    bool inserted = !batch->error;
-    if (!inserted)
-        g_propagate_error(error, batch->error);
-    g_ptr_array_unref(batch->blocks);
-    g_free(batch);
-    return inserted;
+    return insert;
+}
+
+/* SQL reaches a column by its name, by a star other than count's, by a natural join, or by IN and a view's name. */
+bool may_read_lines(const char *query)
+{
+    return g_regex_match_simple("text|line_blocks|(?<!\\()\\*|natural|\\bin\\b\\s*[^\\s(]", query,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 bool line_select(sqlite3_stmt *select, int64_t seq, GString *out)

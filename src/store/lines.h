@@ -7,14 +7,13 @@ enum {
     LINES_PER_BLOCK = 32
 };
 
-/* The lines of a stretch of events, which another thread reads while the caller inserts their rows. */
-typedef struct LineBatch LineBatch;
+/* GString: the blocks of `count` events, from a seq that starts a block. A line that is gone is an error, since a
+ * database is kept in place of its logs. */
+GPtrArray *line_blocks_read(const Log *log, const int64_t *first_seqs, int64_t seq, unsigned count, GError **error);
+bool line_blocks_insert(sqlite3 *db, const GPtrArray *blocks, int64_t seq, GError **error);
 
-/* The stretch runs up to `end_seq`, from a seq that starts a block. Until the batch is inserted, the log's lines are
- * its own to read. */
-LineBatch *line_batch_start(const Log *log, const int64_t *first_seqs, int64_t seq, int64_t end_seq);
-/* Frees the batch. A line that is gone is an error, since a database is kept in place of its logs. */
-bool line_batch_insert(LineBatch *batch, sqlite3 *db, GError **error);
+/* False if the query surely reads no line's text. */
+bool may_read_lines(const char *query);
 
 /* Replaces `out` with an event's line. `select` is from block_select_new. False if the text is damaged. */
 bool line_select(sqlite3_stmt *select, int64_t seq, GString *out);

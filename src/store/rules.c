@@ -221,7 +221,7 @@ bool rules_apply(Analysis *analysis, GError **error)
     const GPtrArray *paths = analysis->log->options->rules;
     if (!paths->len)
         return true;
-    g_autoptr(sqlite3) db = store_build(analysis, error);
+    g_autoptr(sqlite3) db = store_build(analysis, NULL, error);
     if (!db)
         return false;
     sqlite3_limit(db, SQLITE_LIMIT_LENGTH, LONGEST_VALUE);

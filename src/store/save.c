@@ -2,7 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/progress.h"
-#include "store/event_rows.h"
+#include "store/event_tables.h"
 #include "store/lines.h"
 #include "store/seal.h"
 #include "store/snapshot.h"
@@ -42,10 +42,22 @@ static bool insert_result(sqlite3 *db, int64_t run, int64_t first_seq, const Che
     return true;
 }
 
+static bool insert_spans(sqlite3 *db, const GArray *spans, int64_t first_seq, GError **error)
+{
+    g_autoptr(sqlite3_stmt) insert = sql_prepare(db, "REPLACE INTO spans VALUES (?, ?)", error);
+    for (unsigned i = 0; insert && i < spans->len; i++) {
+        const Span *span = &g_array_index(spans, Span, i);
+        if (!sql_run_with(insert, error, "ii", first_seq + span->first, (int64_t)span->source))
+            return false;
+    }
+    return insert;
+}
+
 static bool insert_run(sqlite3 *db, const RunAnalysis *run, int64_t number, int64_t first_seq, GError **error)
 {
     if (!sql_insert(db, error, "runs", "ittii", number, verdict_names[run->verdict], run->algorithm, first_seq,
-                    (int64_t)run->run.trace->count))
+                    (int64_t)run->run.trace->count) ||
+        !insert_spans(db, run->run.trace->spans, first_seq, error))
         return false;
     for (unsigned i = 0; i < run->results->len; i++)
         if (!insert_result(db, number, first_seq, run->results->pdata[i], error))
@@ -96,22 +108,80 @@ typedef struct Saving {
     const int64_t *first_seqs;
     int64_t events;
     OutputFile *file; /* NULL for a temporary database, which needs no snapshot and no index */
+    bool with_lines;
 } Saving;
+
+/* A stretch of events, which another thread gets ready while the one before it is inserted. */
+typedef struct Batch {
+    const Saving *saving;
+    EventRows *maker;
+    int64_t seq;
+    GThread *thread; /* or NULL */
+    RowBatch rows;
+    GPtrArray *lines; /* or NULL */
+    GError *error;
+} Batch;
+
+static void *make_batch(void *data)
+{
+    Batch *batch = data;
+    const Saving *saving = batch->saving;
+    unsigned count = MIN(BATCH_EVENTS, saving->events + 1 - batch->seq);
+    batch->rows = event_rows_next(batch->maker, count);
+    if (saving->with_lines)
+        batch->lines = line_blocks_read(saving->analysis->log, saving->first_seqs, batch->seq, count, &batch->error);
+    if (saving->file)
+        output_file_write_back(saving->file);
+    return NULL;
+}
+
+/* NULL past the last event. */
+static Batch *batch_start(const Saving *saving, EventRows *maker, int64_t seq)
+{
+    if (seq > saving->events)
+        return NULL;
+    Batch *batch = g_new(Batch, 1);
+    *batch = (Batch){saving, maker, seq};
+    if (seq > 1 && saving->analysis->log->options->jobs > 1)
+        batch->thread = g_thread_try_new("rows", make_batch, batch, NULL);
+    if (!batch->thread)
+        make_batch(batch);
+    return batch;
+}
+
+static void batch_await(Batch *batch)
+{
+    g_clear_pointer(&batch->thread, g_thread_join);
+}
+
+static void batch_free(Batch *batch)
+{
+    batch_await(batch);
+    row_batch_clear(&batch->rows);
+    g_clear_pointer(&batch->lines, g_ptr_array_unref);
+    g_clear_error(&batch->error);
+    g_free(batch);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 
 static bool insert_events(const Saving *saving, EventRows *rows, GError **error)
 {
     g_autoptr(Progress) progress = progress_start("Storing", saving->events);
-    for (int64_t seq = 1; seq <= saving->events; seq += BATCH_EVENTS) {
-        int64_t end_seq = MIN(seq + BATCH_EVENTS, saving->events + 1);
-        LineBatch *lines = line_batch_start(saving->analysis->log, saving->first_seqs, seq, end_seq);
-        bool inserted = event_rows_insert(rows, end_seq, error);
-        if (!line_batch_insert(lines, saving->db, inserted ? error : NULL) || !inserted)
+    g_autoptr(EventTables) tables = event_tables_new(saving->db, saving->analysis);
+    g_autoptr(Batch) next = batch_start(saving, rows, 1);
+    while (next) {
+        g_autoptr(Batch) batch = g_steal_pointer(&next);
+        batch_await(batch);
+        if (batch->error)
+            return error_set(error, "%s", batch->error->message);
+        next = batch_start(saving, rows, batch->seq + BATCH_EVENTS);
+        if (!event_tables_insert(tables, &batch->rows, error) ||
+            (batch->lines && !line_blocks_insert(saving->db, batch->lines, batch->seq, error)))
             return false;
-        if (saving->file)
-            output_file_write_back(saving->file);
-        progress_add(progress, end_seq - seq);
+        progress_add(progress, batch->rows.count);
     }
-    return event_rows_finish(rows, error);
+    return event_tables_finish(tables, rows, error);
 }
 
 static bool insert_indexed_events(const Saving *saving, GError **error)
@@ -119,19 +189,19 @@ static bool insert_indexed_events(const Saving *saving, GError **error)
     sqlite3 *db = saving->db;
     if (saving->file && times_mostly_rise(saving->analysis->log, saving->events) && !sql_execute(db, TIME_INDEX, error))
         return false;
-    g_autoptr(EventRows) rows = event_rows_new(db, saving->analysis, saving->first_seqs);
+    g_autoptr(EventRows) rows = event_rows_new(saving->analysis, saving->first_seqs);
     if (!insert_events(saving, rows, error))
         return false;
     return !saving->file || (sql_execute(db, TIME_INDEX, error) &&
-                             (event_rows_lock_count(rows) < 2 || sql_execute(db, LOCK_INDEX, error)));
+                             (event_rows_locks(rows)->count < 2 || sql_execute(db, LOCK_INDEX, error)));
 }
 
-static sqlite3 *write_database(const Analysis *analysis, OutputFile *file, GError **error)
+static sqlite3 *write_database(const Analysis *analysis, OutputFile *file, const char *query, GError **error)
 {
     const Log *log = analysis->log;
     g_autofree int64_t *first = first_seqs(log);
     g_autoptr(sqlite3) db = sql_open(file ? file->draft : NULL, SQLITE_OPEN_READWRITE, error);
-    Saving saving = {db, analysis, first, first[analysis->run_count] - 1, file};
+    Saving saving = {db, analysis, first, first[analysis->run_count] - 1, file, !query || may_read_lines(query)};
     if (!db || !create_schema(db, log, saving.events, error) || !insert_reading(db, log, error))
         return NULL;
     for (unsigned i = 0; i < analysis->run_count; i++)
@@ -144,16 +214,16 @@ static sqlite3 *write_database(const Analysis *analysis, OutputFile *file, GErro
 
 bool store_save(const Analysis *analysis, OutputFile *file, GError **error)
 {
-    g_autoptr(sqlite3) db = write_database(analysis, file, error);
+    g_autoptr(sqlite3) db = write_database(analysis, file, NULL, error);
     bool saved = db && (seal_file(fileno(file->stream)) || error_set(error, "%s", g_strerror(errno)));
     if (!saved)
         g_prefix_error(error, "cannot write %s: ", file->name);
     return saved;
 }
 
-sqlite3 *store_build(const Analysis *analysis, GError **error)
+sqlite3 *store_build(const Analysis *analysis, const char *query, GError **error)
 {
-    sqlite3 *db = write_database(analysis, NULL, error);
+    sqlite3 *db = write_database(analysis, NULL, query, error);
     if (!db)
         g_prefix_error(error, "cannot make a temporary database: ");
     return db;

@@ -14,8 +14,9 @@ bool store_is_at(const char *path);
 /* Fills the file's draft, for the caller to commit. */
 bool store_save(const Analysis *analysis, OutputFile *file, GError **error);
 
-/* A temporary database with the same views, for queries. */
-sqlite3 *store_build(const Analysis *analysis, GError **error);
+/* A temporary database with the same views, for queries. If it is for one `query`, and that reads no line's text, the
+ * text is left out. */
+sqlite3 *store_build(const Analysis *analysis, const char *query, GError **error);
 
 /* Opens a database to read, after checking that it is ours, whole, and not from a later version. */
 sqlite3 *store_open(const char *path, GError **error);

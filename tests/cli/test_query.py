@@ -21,6 +21,14 @@ def test_a_table_lines_up(query):
         "P10          1.0\n")
 
 
+@pytest.mark.parametrize("sql", [
+    "select max(TEXT) from events", "select * from events", "select count(*) from events join events using (text)",
+    "select count(*) from line_blocks", "select count(*) from events"])
+def test_lines_are_there_however_a_query_reaches_them(locktrace, sql):
+    locktrace("ingest", locktrace.write("a.jsonl", HANDED_ON), "-o", "a.db")
+    assert locktrace.json("query", sql, "a.jsonl") == locktrace.json("query", sql, "a.db")
+
+
 def test_json_keeps_types_nanoseconds_and_columns_of_one_name(query):
     assert json.loads(query("select time + 1 a, 1.5 a, null b, 1e999 c, process from events limit 1",
                             "--output", "json").stdout) == [

@@ -81,7 +81,7 @@ static void write_page(const Analysis *analysis, G_GNUC_UNUSED unsigned pick, FI
 
 static void write_database(const Analysis *analysis, G_GNUC_UNUSED unsigned pick, G_GNUC_UNUSED FILE *stream)
 {
-    sqlite3_close_v2(store_build(analysis, NULL));
+    sqlite3_close_v2(store_build(analysis, NULL, NULL));
 }
 
 static void write_outputs(const Analysis *analysis, unsigned pick, FILE *stream)

@@ -42,7 +42,7 @@ static void place_events(Writer *writer)
                 step = CLAMP(tick_of(trace_digits(trace, event)) / 100, LEAST_STEP, MICROSECOND);
         int64_t start = writer->origin == NO_VALUE ? position * MILLISECOND
                         : time == NO_VALUE         ? 0
-                                                   : time - writer->origin;
+                                                   : MIN(time - writer->origin, TIME_LIMIT);
         Causes causes = order_causes(writer->run->order, event);
         for (uint32_t i = 0; i < causes.count; i++)
             start = MAX(start, writer->starts[causes.events[i]] + step);
