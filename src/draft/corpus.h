@@ -101,13 +101,14 @@ typedef enum Vectors {
 } Vectors;
 
 typedef struct Corpus {
-    GArray *files;     /* File */
-    GArray *rows;      /* Row, file after file */
-    GArray *tokens;    /* Token */
-    GPtrArray *shapes; /* Shape, commonest first */
-    Names names;       /* of terms */
-    GArray *terms;     /* Term */
-    bool whole;        /* the logs hold nothing more */
+    GArray *files;            /* File */
+    GArray *rows;             /* Row, file after file */
+    GArray *tokens;           /* Token */
+    GPtrArray *shapes;        /* Shape, commonest first */
+    Names names;              /* of terms */
+    GArray *terms;            /* Term */
+    uint32_t byte_terms[256]; /* by byte: the term that is just that byte, plus one; or 0 */
+    bool whole;               /* the logs hold nothing more */
     bool indented;
     char *file_stem; /* what stands before the number in the files' names, if numbers tell them apart; else NULL */
 

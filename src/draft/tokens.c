@@ -15,7 +15,7 @@ static size_t span_of_digits(Text text)
     return length;
 }
 
-uint32_t corpus_intern(Corpus *corpus, Text text)
+static uint32_t intern_term(Corpus *corpus, Text text)
 {
     uint32_t id = names_intern(&corpus->names, text);
     if (id < corpus->terms->len)
@@ -33,11 +33,22 @@ uint32_t corpus_intern(Corpus *corpus, Text text)
         term.meaning = meaning_of(text);
     g_array_append_val(corpus->terms, term);
     if (numbered && stem) {
-        term.stem = corpus_intern(corpus, (Text){text.data, stem});
-        term.identity = corpus_intern(corpus, text_after(text, stem));
+        term.stem = intern_term(corpus, (Text){text.data, stem});
+        term.identity = intern_term(corpus, text_after(text, stem));
         *corpus_term(corpus, id) = term;
     }
     return id;
+}
+
+/* Half of all tokens are one space or one mark. */
+uint32_t corpus_intern(Corpus *corpus, Text text)
+{
+    if (text.length != 1)
+        return intern_term(corpus, text);
+    uint32_t *known = &corpus->byte_terms[(unsigned char)*text.data];
+    if (!*known)
+        *known = intern_term(corpus, text) + 1;
+    return *known - 1;
 }
 
 static bool add_token(Corpus *corpus, Token token)
@@ -88,14 +99,18 @@ typedef enum Script {
     SCRIPT_UNSPACED,
 } Script;
 
-static Script script_at(Text text, size_t at)
+static Script script_of(gunichar c)
 {
-    if (at >= text.length || !(text.data[at] & 0x80))
-        return at < text.length && g_ascii_isalnum(text.data[at]) ? SCRIPT_SPACED : SCRIPT_NONE;
-    gunichar c = g_utf8_get_char(text.data + at);
     /* An accent that was decoded wrongly still belongs to its word. */
     bool letter = g_unichar_isalnum(c) || g_unichar_type(c) == G_UNICODE_NON_SPACING_MARK || c == 0xfffd;
     return !letter || c == 0xfe0f ? SCRIPT_NONE : is_unspaced(c) ? SCRIPT_UNSPACED : SCRIPT_SPACED;
+}
+
+static inline Script script_at(Text text, size_t at)
+{
+    if (at >= text.length || !(text.data[at] & 0x80))
+        return at < text.length && g_ascii_isalnum(text.data[at]) ? SCRIPT_SPACED : SCRIPT_NONE;
+    return script_of(g_utf8_get_char(text.data + at));
 }
 
 /* Letters and digits of one script, with single joiners between them. */
@@ -104,7 +119,9 @@ static size_t atom_length(Text text, const char *joiners)
     size_t at = *text.data == '/' && script_at(text, 1) == SCRIPT_SPACED && !g_ascii_isdigit(text.data[1]);
     Script script = script_at(text, at);
     while (script != SCRIPT_NONE && at < text.length) {
-        if (script_at(text, at) == script)
+        if (script == SCRIPT_SPACED && g_ascii_isalnum(text.data[at]))
+            at++;
+        else if (script_at(text, at) == script)
             at = g_utf8_next_char(text.data + at) - text.data;
         else if (script == SCRIPT_SPACED && strchr(joiners, text.data[at]) && script_at(text, at + 1) == script)
             at++;
