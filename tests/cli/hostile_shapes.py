@@ -31,6 +31,9 @@ def chain(n):
 SHAPES = {
     "broadcasts that nobody receives": lambda n: each(n, lambda i: [
         line(i, "request", stamp=1), send(i, "request", "*", stamp=1), *section(i)]),
+    "broadcasts that one receives": lambda n: each(n, lambda i: [
+        line(i, "request"), send(i, "request", "*"), receive("x", "request", i), send("x", "reply", i),
+        receive(i, "reply", "x"), *section(i), send(i, "release", "*")]),
     "one broadcasts to many": lambda n: each(n, lambda i: [send("x", "request", "*"), *section("x")]) + each(
         n, lambda i: [receive(i, "request", "x")]),
     "a lock for each process": lambda n: each(n, lambda i: [
@@ -59,6 +62,8 @@ SHAPES = {
         n, lambda i: [line("x", "receive", message="reply"), *section("x")]),
     "unnamed senders and receivers": lambda n: each(n, lambda i: [
         line(i, "send", message="token"), line(i, "receive", message="token"), *section(i)]),
+    "unnamed broadcasters": lambda n: each(n, lambda i: [
+        send(i, "request", "*"), line(i, "receive", message="request"), *section(i)]),
     "stamps out of order": lambda n: each(n, lambda i: [send("x", "request", "y", stamp=i)]) + each(
         n, lambda i: [receive("y", "request", "x", stamp=n - i), *section("y")]),
     "one cycle of messages": lambda n: [receive(0, "token", n - 1)] + chain(n),

@@ -21,6 +21,12 @@ def test_every_shape_is_checked_and_measured(locktrace, shape):
     finishes(locktrace, "stats", locktrace.write("a.log", log_of(shape, SIZE)), *STRICT)
 
 
+@pytest.mark.parametrize("algorithm", ["lamport", "ricart-agrawala"])
+def test_an_entry_with_no_replies_costs_nothing_for_each_process(locktrace, algorithm):
+    log = locktrace.write("a.log", log_of("broadcasts that nobody receives", SIZE))
+    finishes(locktrace, "check", log, "--algorithm", algorithm)
+
+
 @pytest.mark.parametrize("shape", ["a chain of processes", "shared holders"])
 @pytest.mark.parametrize("command", [["replay"], ["report", "-o", "-"], ["export", "--to", "perfetto"]],
                          ids=lambda command: command[0])
