@@ -125,6 +125,53 @@ static void whole_seconds_settle_the_order_where_the_lines_agree(G_GNUC_UNUSED v
     assert_verdict(apart, "queue-consistency", "inconclusive");
 }
 
+static void an_entry_that_may_not_have_happened_overtakes_nobody(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_order("@1 A request", "@3 B request", "@5 B enter maybe=true");
+    assert_verdict(run, CHECK, "pass");
+}
+
+static void a_waiter_that_crashed_is_not_overtaken(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_order("@1 A request", "@3 B request", "@5 A crash", "@7 B enter", "@9 B exit");
+    assert_verdict(run, CHECK, "pass");
+}
+
+static void an_exit_with_its_entry_lost_may_have_been_served_in_turn(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_order("@1 A request", "@3 B request", "@7 B enter", "@8 B exit", "@9 A exit");
+    assert_verdict(run, CHECK, "pass");
+}
+
+static void an_untimed_request_may_have_come_first(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_order("A request", "@3 B request", "@5 B enter", "@7 B exit", "@9 A enter");
+    assert_verdict(run, CHECK, "inconclusive");
+}
+
+static void entries_in_one_tick_may_have_been_in_turn(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_order("@1.000 A request", "@2.000 B request", "@3.000 B enter", "@3.000 A enter");
+    assert_verdict(run, CHECK, "inconclusive");
+}
+
+#define JUMP "@3 B request", "@5 B enter", "@7 B exit", "@9 A enter"
+
+static void a_jump_in_a_draft_is_inconclusive(G_GNUC_UNUSED void **state)
+{
+    Checked written = check_order("@1 A request", JUMP);
+    assert_verdict(written, CHECK, "fail");
+    assert_finding(written, "QC004", LINES(1, 2, 3));
+    Checked drafted = check_order("drafted", "@1 A request", JUMP);
+    assert_verdict(drafted, CHECK, "inconclusive");
+}
+
+static void a_repeated_request_keeps_its_place_ahead_of_later_ones(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_order("@1 A request", "@1 A request", JUMP);
+    assert_verdict(run, CHECK, "fail");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +181,13 @@ int main(void)
         cmocka_unit_test(a_waiter_whose_log_ended_may_have_been_served),
         cmocka_unit_test(the_tree_counts_what_brute_force_counts),
         cmocka_unit_test(whole_seconds_settle_the_order_where_the_lines_agree),
+        cmocka_unit_test(an_entry_that_may_not_have_happened_overtakes_nobody),
+        cmocka_unit_test(a_waiter_that_crashed_is_not_overtaken),
+        cmocka_unit_test(an_exit_with_its_entry_lost_may_have_been_served_in_turn),
+        cmocka_unit_test(an_untimed_request_may_have_come_first),
+        cmocka_unit_test(entries_in_one_tick_may_have_been_in_turn),
+        cmocka_unit_test(a_jump_in_a_draft_is_inconclusive),
+        cmocka_unit_test(a_repeated_request_keeps_its_place_ahead_of_later_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

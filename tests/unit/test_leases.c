@@ -1,4 +1,4 @@
-#include "tests/support/script.h"
+#include "tests/support/protocols.h"
 
 #define CHECK "leases"
 
@@ -175,6 +175,223 @@ static void a_holder_that_dies_overruns_nothing(G_GNUC_UNUSED void **state)
     assert_verdict(run, CHECK, "pass");
 }
 
+static void a_declared_lease_runs_from_the_entry(G_GNUC_UNUSED void **state)
+{
+    Checked late = check_script("--lease 2s", "@3 A enter", "@6 A exit");
+    assert_verdict(late, CHECK, "fail");
+    assert_finding(late, "LE001", LINES(1, 2));
+    assert_int_equal(finding_of(late, "LE001")->event_count, 2);
+    Checked unseen = check_script("--lease 2s", "@5.000 A exit");
+    assert_verdict(unseen, CHECK, "skipped");
+}
+
+static void the_declared_skew_covers_a_deadline_from_another_clock(G_GNUC_UNUSED void **state)
+{
+    Checked within = check_script("--skew 1s", "@1.000 A enter until=6", "@6.500 A exit");
+    assert_verdict(within, CHECK, "pass");
+    Checked beyond = check_script("--skew 1s", "@1.000 A enter until=6", "@7.500 A exit");
+    assert_verdict(beyond, CHECK, "fail");
+}
+
+static void losing_the_lock_after_the_lease_is_no_act(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1.000 A enter lease=5s", "@6.900 A lose");
+    assert_verdict(run, CHECK, "pass");
+}
+
+static void messages_after_the_lease_are_no_use_of_the_lock(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1.000 A enter lease=5s", "@7.000 A receive request B", "@8.000 A use");
+    assert_verdict(run, CHECK, "fail");
+    assert_finding(run, "LE001", LINES(1, 3));
+    assert_int_equal(finding_of(run, "LE001")->event_count, 2);
+}
+
+static void late_exits_do_not_excuse_a_late_use(G_GNUC_UNUSED void **state)
+{
+    Checked overrun = check_script("--exit late", "@1.000 A enter lease=5s", "@10.000 A use");
+    assert_verdict(overrun, CHECK, "fail");
+    assert_finding(overrun, "LE001", LINES(1, 2));
+    Checked trespass = check_script("--exit late", "@1.000 A enter", "@2.000 B use", "@4.000 A exit");
+    assert_verdict(trespass, CHECK, "fail");
+    assert_finding(trespass, "LE003", LINES(1, 2, 3));
+    Checked release = check_script("--exit late", "@1.000 A enter", "@3.000 B exit", "@5.000 A exit");
+    assert_verdict(release, CHECK, "inconclusive");
+}
+
+static void an_act_that_may_not_have_happened_accuses_nobody(G_GNUC_UNUSED void **state)
+{
+    Checked overrun = check_script("@1.000 A enter lease=5s", "@10.000 A exit maybe=true");
+    assert_verdict(overrun, CHECK, "inconclusive");
+    assert_finding(overrun, "LE001", LINES(1, 2));
+    Checked after_loss = check_script("@1 A enter", "@3 A lose", "@5 A use maybe=true");
+    assert_verdict(after_loss, CHECK, "inconclusive");
+    assert_finding(after_loss, "LE002", LINES(2, 3));
+    Checked unsure_hold = check_script("@1.000 A enter maybe=true", "@3.000 B exit", "@5.000 A exit");
+    assert_verdict(unsure_hold, CHECK, "inconclusive");
+    assert_finding(unsure_hold, "LE004", LINES(1, 2));
+}
+
+static void a_draft_leaves_every_fault_of_ownership_open(G_GNUC_UNUSED void **state)
+{
+    Checked after_loss = check_script("drafted", "@1 A enter", "@3 A lose", "@5 A use");
+    assert_verdict(after_loss, CHECK, "inconclusive");
+    assert_finding(after_loss, "LE002", LINES(2, 3));
+    Checked trespass = check_script("drafted", "@1.000 A enter", "@2.000 B use", "@4.000 A exit");
+    assert_verdict(trespass, CHECK, "inconclusive");
+    assert_finding(trespass, "LE003", LINES(1, 2, 3));
+    Checked fence = check_script("drafted", "@1 A enter fence=8", "@3 A exit", "@5 B enter fence=7");
+    assert_verdict(fence, CHECK, "inconclusive");
+    assert_finding(fence, "LE005", LINES(1, 3));
+}
+
+static void an_overrun_cites_the_entry_of_the_next_holder(G_GNUC_UNUSED void **state)
+{
+    Checked rival = check_script("@1.000 A enter lease=5s", "@7.000 B enter", "@8.000 A use");
+    assert_finding(rival, "LE001", LINES(1, 2, 3));
+    assert_int_equal(finding_of(rival, "LE001")->event_count, 3);
+    Checked afterwards = check_script("@1.000 A enter lease=5s", "@7.000 A use", "@8.000 B enter");
+    assert_finding(afterwards, "LE001", LINES(1, 2));
+    assert_int_equal(finding_of(afterwards, "LE001")->event_count, 2);
+    Checked other_lock = check_script("@1.000 A enter lock=x lease=5s", "@7.000 B enter lock=y", "@8.000 A use lock=x");
+    assert_finding(other_lock, "LE001", LINES(1, 3));
+    assert_int_equal(finding_of(other_lock, "LE001")->event_count, 2);
+    Checked readers = check_script("@1.000 A enter mode=shared lease=5s", "@7.000 B enter mode=shared", "@8.000 A use");
+    assert_finding(readers, "LE001", LINES(1, 3));
+    assert_int_equal(finding_of(readers, "LE001")->event_count, 2);
+}
+
+#define B_COMES_AND_GOES "@1.000 A enter lease=5s", "@7.000 B enter", "@7.500 B exit", "@8.000 C enter"
+
+static void a_late_release_cites_the_holder_that_it_takes_the_lock_from(G_GNUC_UNUSED void **state)
+{
+    Checked inside = check_script(B_COMES_AND_GOES, "@9.000 A exit", "@9.500 C exit");
+    assert_finding(inside, "LE001", LINES(1, 2, 4, 5));
+    assert_int_equal(finding_of(inside, "LE001")->event_count, 4);
+    Checked gone = check_script(B_COMES_AND_GOES, "@8.500 C exit", "@9.000 A exit");
+    assert_finding(gone, "LE001", LINES(1, 2, 6));
+    assert_int_equal(finding_of(gone, "LE001")->event_count, 3);
+}
+
+static void a_new_request_after_a_loss_may_have_lost_its_entry(G_GNUC_UNUSED void **state)
+{
+    Checked same_lock = check_script("@1 A enter", "@2 A lose", "@5 A request", "@6 A exit");
+    assert_verdict(same_lock, CHECK, "inconclusive");
+    Checked other_lock =
+        check_script("@1 A enter lock=x", "@2 A lose lock=x", "@5 A request lock=y", "@6 A exit lock=x");
+    assert_verdict(other_lock, CHECK, "fail");
+    assert_finding(other_lock, "LE002", LINES(2, 4));
+    Checked inside_a_hold =
+        check_script("@1 A enter", "@2 A lose", "@3 B enter", "@3 A request", "@6 A use", "@9 B exit");
+    assert_verdict(inside_a_hold, CHECK, "fail");
+    assert_finding(inside_a_hold, "LE003", LINES(3, 5));
+}
+
+static void a_doubtful_use_does_not_hide_a_sure_one(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@2.000 A enter", "@2.010 B use", "@3.000 B use", "@4.000 A exit");
+    assert_verdict(run, CHECK, "fail");
+    assert_finding(run, "LE003", LINES(1, 3, 4));
+}
+
+static void a_hold_with_no_end_may_have_been_over_before_anothers_release(G_GNUC_UNUSED void **state)
+{
+    Checked open = check_script("@1.0 A enter", "@2.0 B exit");
+    assert_verdict(open, CHECK, "inconclusive");
+    assert_finding(open, "LE004", LINES(1, 2));
+    Checked crashed = check_script("@1.0 A enter", "@1.5 A crash", "@3.0 B exit");
+    assert_no_finding(crashed, "LE004");
+}
+
+static void a_holder_that_is_heard_from_again_was_not_robbed_in_silence(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1 A enter", "@2 A lose", "@3 B enter", "@4 B exit", "@5 A enter", "@6 A exit");
+    assert_no_finding(run, "LE006");
+}
+
+static void a_fencing_token_is_not_used_twice(G_GNUC_UNUSED void **state)
+{
+    Checked by_another = check_script("A enter fence=7", "B enter fence=7");
+    assert_verdict(by_another, CHECK, "fail");
+    assert_finding(by_another, "LE005", LINES(1, 2));
+    Checked after_an_exit = check_script("A enter fence=7", "A exit", "A enter fence=7");
+    assert_verdict(after_an_exit, CHECK, "fail");
+    assert_finding(after_an_exit, "LE005", LINES(1, 3));
+    Checked repeated_grant = check_script("A enter fence=7", "A enter fence=7");
+    assert_verdict(repeated_grant, CHECK, "pass");
+    Checked lower_grant = check_script("A enter fence=7", "A enter fence=6");
+    assert_verdict(lower_grant, CHECK, "fail");
+}
+
+static void an_entry_with_no_token_has_none_to_compare(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1 A enter fence=8", "@3 A exit", "@5 B enter", "@7 B exit");
+    assert_verdict(run, CHECK, "pass");
+}
+
+static void tokens_fall_only_in_an_order_that_messages_or_times_show(G_GNUC_UNUSED void **state)
+{
+    Checked unordered = check_script("A enter fence=8", "A exit", "B enter fence=7", "B exit", MESSAGE(A, ping, B, ""));
+    assert_verdict(unordered, CHECK, "inconclusive");
+    Checked ordered = check_script("A enter fence=8", "A exit", MESSAGE(A, ping, B, ""), "B enter fence=7", "B exit");
+    assert_verdict(ordered, CHECK, "fail");
+    Checked within_skew =
+        check_script("--skew 1s", "@1.000 A enter fence=8", "@1.010 A exit", "@1.020 B enter fence=7", "@1.030 B exit");
+    assert_verdict(within_skew, CHECK, "pass");
+}
+
+static void tokens_with_no_times_are_not_excused_by_the_skew(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("--skew 1s", "A enter fence=8", "A exit", "B enter fence=7 file=1", "B exit file=1");
+    assert_verdict(run, CHECK, "inconclusive");
+    assert_finding(run, "LE005", LINES(1, 3));
+}
+
+static void a_use_before_any_entry_may_be_from_a_section_that_began_before_the_log(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("A use", "A exit");
+    assert_int_not_equal(result_of(run, CHECK)->verdict, VERDICT_INCONCLUSIVE);
+    assert_int_not_equal(result_of(run, CHECK)->verdict, VERDICT_FAIL);
+}
+
+static void a_use_after_a_doubtful_exit_still_follows_the_loss(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1 A enter", "@2 A lose", "@5 A request", "@6 A exit", "@7 A use");
+    assert_verdict(run, CHECK, "fail");
+    assert_finding(run, "LE002", LINES(2, 5));
+}
+
+static void another_process_speaking_is_no_word_from_the_holder(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1 A enter", "@2 A lose", "@3 B enter", "@4 B exit");
+    assert_verdict(run, CHECK, "inconclusive");
+    assert_finding(run, "LE006", LINES(2, 3));
+}
+
+static void a_second_loss_is_no_word_from_the_holder(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1 A enter lock=x", "@1 A enter lock=y", "@2 A lose lock=x", "@3 A lose lock=y",
+                               "@4 B enter lock=x");
+    assert_verdict(run, CHECK, "inconclusive");
+    assert_int_equal(result_of(run, CHECK)->count, 2);
+}
+
+static void a_use_within_the_skew_of_an_entry_may_have_come_before_it(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1.000 A enter", "@1.100 C use", "@2.000 A exit");
+    assert_verdict(run, CHECK, "inconclusive");
+    assert_finding(run, "LE003", LINES(1, 2));
+}
+
+static void true_line_order_settles_a_release_of_anothers_lock(G_GNUC_UNUSED void **state)
+{
+    Checked declared = check_script("--order line", "A enter", "B exit", "A exit");
+    assert_verdict(declared, CHECK, "fail");
+    assert_finding(declared, "LE004", LINES(1, 2, 3));
+    Checked undeclared = check_script("A enter", "B exit", "A exit");
+    assert_verdict(undeclared, CHECK, "inconclusive");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +413,29 @@ int main(void)
         cmocka_unit_test(a_loss_is_charged_to_its_own_holder),
         cmocka_unit_test(a_late_exit_or_a_draft_leaves_an_overrun_open),
         cmocka_unit_test(a_holder_that_dies_overruns_nothing),
+        cmocka_unit_test(a_declared_lease_runs_from_the_entry),
+        cmocka_unit_test(the_declared_skew_covers_a_deadline_from_another_clock),
+        cmocka_unit_test(losing_the_lock_after_the_lease_is_no_act),
+        cmocka_unit_test(messages_after_the_lease_are_no_use_of_the_lock),
+        cmocka_unit_test(late_exits_do_not_excuse_a_late_use),
+        cmocka_unit_test(an_act_that_may_not_have_happened_accuses_nobody),
+        cmocka_unit_test(a_draft_leaves_every_fault_of_ownership_open),
+        cmocka_unit_test(an_overrun_cites_the_entry_of_the_next_holder),
+        cmocka_unit_test(a_late_release_cites_the_holder_that_it_takes_the_lock_from),
+        cmocka_unit_test(a_new_request_after_a_loss_may_have_lost_its_entry),
+        cmocka_unit_test(a_doubtful_use_does_not_hide_a_sure_one),
+        cmocka_unit_test(a_hold_with_no_end_may_have_been_over_before_anothers_release),
+        cmocka_unit_test(a_holder_that_is_heard_from_again_was_not_robbed_in_silence),
+        cmocka_unit_test(a_fencing_token_is_not_used_twice),
+        cmocka_unit_test(an_entry_with_no_token_has_none_to_compare),
+        cmocka_unit_test(tokens_fall_only_in_an_order_that_messages_or_times_show),
+        cmocka_unit_test(tokens_with_no_times_are_not_excused_by_the_skew),
+        cmocka_unit_test(a_use_before_any_entry_may_be_from_a_section_that_began_before_the_log),
+        cmocka_unit_test(a_use_after_a_doubtful_exit_still_follows_the_loss),
+        cmocka_unit_test(another_process_speaking_is_no_word_from_the_holder),
+        cmocka_unit_test(a_second_loss_is_no_word_from_the_holder),
+        cmocka_unit_test(a_use_within_the_skew_of_an_entry_may_have_come_before_it),
+        cmocka_unit_test(true_line_order_settles_a_release_of_anothers_lock),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

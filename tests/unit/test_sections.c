@@ -1,5 +1,5 @@
 /* Where sections begin and end. */
-#include "tests/support/script.h"
+#include "tests/support/protocols.h"
 
 static const Sections *sections_of(const Analysis *run)
 {
@@ -134,6 +134,157 @@ static void a_hand_over_well_before_the_exit_leaves_exclusion_open(G_GNUC_UNUSED
     assert_verdict(at_once, "mutual-exclusion", "pass");
 }
 
+static void a_loss_ends_a_reentered_section_at_once(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1 A enter", "@2 A enter", "@3 A lose", "@5 A use");
+    assert_finding(run, "LE002", LINES(3, 4));
+    assert_int_equal(finding_of(run, "LE002")->severity, SEVERITY_ERROR);
+}
+
+static void a_loss_serves_no_request(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("A request", "A lose");
+    assert_verdict(run, "starvation-freedom", "inconclusive");
+    assert_finding(run, "SF001", LINES(1));
+}
+
+static void a_sent_request_is_a_request_in_a_log_with_no_request_lines(G_GNUC_UNUSED void **state)
+{
+    Checked waiting = check_script("A send request *");
+    assert_finding(waiting, "SF001", LINES(1));
+    Checked inside = check_script("A enter", "A send request B", "A exit");
+    assert_no_finding(inside, "SF001");
+}
+
+static void a_tree_node_that_forwards_a_request_is_not_waiting(G_GNUC_UNUSED void **state)
+{
+    Checked raymond = check_script("--algorithm raymond", "--ending complete", WANT(M, H));
+    assert_no_finding(raymond, "SF001");
+    Checked neilsen_mizuno = check_script("--algorithm neilsen-mizuno", "--ending complete",
+                                          "M send request H origin=A", "H receive request M origin=A");
+    assert_no_finding(neilsen_mizuno, "SF001");
+}
+
+#define ASKS_TWO "A send request B", "A send request C", "A receive reply B", "A receive reply C"
+
+static void a_section_is_inferred_from_the_last_reply_to_the_exit_or_loss(G_GNUC_UNUSED void **state)
+{
+    Checked left = check_script(ASKS_TWO, "A exit");
+    assert_section(left, 0, 4, 5, 5);
+    Checked lost = check_script(ASKS_TWO, "A lose");
+    assert_section(lost, 0, 4, 5, 5);
+}
+
+static void a_waiter_that_aborts_or_crashes_had_no_section(G_GNUC_UNUSED void **state)
+{
+    Checked aborted = check_script("A send request B", "A receive reply B", "A abort");
+    assert_int_equal(sections_of(aborted)->entries, 0);
+    Checked crashed = check_script("A send request B", "A receive reply B", "A crash");
+    assert_int_equal(sections_of(crashed)->entries, 0);
+}
+
+static void an_open_section_is_inferred_only_from_every_reply(G_GNUC_UNUSED void **state)
+{
+    Checked all = check_script(ASKS_TWO);
+    assert_int_equal(sections_of(all)->entries, 1);
+    assert_section(all, 0, 4, 4, 0);
+    Checked some = check_script("A send request B", "A send request C", "A receive reply B");
+    assert_int_equal(sections_of(some)->entries, 0);
+}
+
+static void a_doubled_request_needs_no_second_reply(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("A send request B", "A send request B", "B receive request A", REPLY(B, A));
+    assert_int_equal(sections_of(run)->entries, 1);
+}
+
+static void a_token_is_held_from_its_receive_to_its_send(G_GNUC_UNUSED void **state)
+{
+    Checked passed = check_script("A receive token B", "A send ping C", "A send token C");
+    assert_section(passed, 0, 1, 3, 3);
+    Checked kept = check_script("A receive token B");
+    assert_section(kept, 0, 1, 1, 0);
+}
+
+static void a_release_with_no_permission_is_no_section(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("--algorithm coordinator", WANT(A, C), RELEASE(A, C));
+    assert_int_equal(sections_of(run)->entries, 0);
+}
+
+static void a_vote_that_is_yielded_is_not_permission(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("--algorithm maekawa", WANT(A, M), REPLY(M, A), MESSAGE(M, inquire, A, ""),
+                               MESSAGE(A, yield, M, ""));
+    assert_int_equal(sections_of(run)->entries, 0);
+}
+
+static void under_lamport_any_later_message_completes_the_permission(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("--algorithm lamport", ASK(A, B, 1), ASK(B, A, 2), STAMPED(A, release, B, 4));
+    assert_section(run, 0, 4, 5, 5);
+}
+
+static void a_reply_does_not_end_a_section_that_a_release_ends(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("--algorithm lamport", ASK(A, B, 1), STAMPED(B, reply, A, 3), ASK(B, A, 4),
+                               STAMPED(A, reply, B, 6), STAMPED(A, release, B, 7));
+    assert_int_equal(sections_of(run)->entries, 1);
+    assert_section(run, 0, 4, 9, 9);
+}
+
+static void an_exit_exactly_ten_times_nearer_is_late(G_GNUC_UNUSED void **state)
+{
+    Checked late = check_script("@1.0 A enter", "@2.0 A send token B", "@2.1 A exit");
+    assert_section(late, 0, 1, 2, 2);
+    Checked unsure = check_script("@1.0 A enter", "@2.0 A send token B", "@2.2 A exit");
+    assert_section(unsure, 0, 1, 2, 3);
+}
+
+static void with_a_time_missing_a_late_exit_stays_unsure(G_GNUC_UNUSED void **state)
+{
+    Checked no_entry = check_script("A enter", "@2.000 A send token B", "@9.000 A exit");
+    assert_section(no_entry, 0, 1, 2, 3);
+    Checked no_exit = check_script("@1.000 A enter", "@2.000 A send token B", "A exit");
+    assert_section(no_exit, 0, 1, 2, 3);
+}
+
+static void the_first_of_several_untimed_sends_may_have_ended_the_section(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("A enter", "A send reply B", "A send reply C", "A exit");
+    assert_section(run, 0, 1, 2, 4);
+}
+
+static void only_an_exit_is_printed_late(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1.000 A enter", "@2.000 A send token B", "@2.001 A lose");
+    assert_section(run, 0, 1, 3, 3);
+}
+
+static void a_use_between_a_send_and_the_exit_shows_that_the_section_went_on(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1.000 A enter", "@1.999 A send token B", "@1.999 A use", "@2.000 A exit");
+    assert_section(run, 0, 1, 4, 4);
+}
+
+static void a_queue_line_before_an_exit_may_have_followed_the_end(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1.000 A enter", "@2.000 A queue queue=B", "@2.001 A exit");
+    assert_section(run, 0, 1, 2, 2);
+}
+
+static void an_exit_as_near_as_the_line_before_is_unsure(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1 A enter", "@2 A send token B", "@4 A exit");
+    assert_section(run, 0, 1, 2, 3);
+}
+
+static void a_send_about_no_lock_may_end_the_section_of_a_named_one(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@1.000 A enter lock=a", "@2.000 A send token B", "@2.001 A exit lock=a");
+    assert_section(run, 0, 1, 2, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +302,27 @@ int main(void)
         cmocka_unit_test(an_inferred_section_ends_when_the_permission_is_passed_on),
         cmocka_unit_test(under_lamport_any_later_message_can_begin_a_section),
         cmocka_unit_test(a_hand_over_well_before_the_exit_leaves_exclusion_open),
+        cmocka_unit_test(a_loss_ends_a_reentered_section_at_once),
+        cmocka_unit_test(a_loss_serves_no_request),
+        cmocka_unit_test(a_sent_request_is_a_request_in_a_log_with_no_request_lines),
+        cmocka_unit_test(a_tree_node_that_forwards_a_request_is_not_waiting),
+        cmocka_unit_test(a_section_is_inferred_from_the_last_reply_to_the_exit_or_loss),
+        cmocka_unit_test(a_waiter_that_aborts_or_crashes_had_no_section),
+        cmocka_unit_test(an_open_section_is_inferred_only_from_every_reply),
+        cmocka_unit_test(a_doubled_request_needs_no_second_reply),
+        cmocka_unit_test(a_token_is_held_from_its_receive_to_its_send),
+        cmocka_unit_test(a_release_with_no_permission_is_no_section),
+        cmocka_unit_test(a_vote_that_is_yielded_is_not_permission),
+        cmocka_unit_test(under_lamport_any_later_message_completes_the_permission),
+        cmocka_unit_test(a_reply_does_not_end_a_section_that_a_release_ends),
+        cmocka_unit_test(an_exit_exactly_ten_times_nearer_is_late),
+        cmocka_unit_test(with_a_time_missing_a_late_exit_stays_unsure),
+        cmocka_unit_test(the_first_of_several_untimed_sends_may_have_ended_the_section),
+        cmocka_unit_test(only_an_exit_is_printed_late),
+        cmocka_unit_test(a_use_between_a_send_and_the_exit_shows_that_the_section_went_on),
+        cmocka_unit_test(a_queue_line_before_an_exit_may_have_followed_the_end),
+        cmocka_unit_test(an_exit_as_near_as_the_line_before_is_unsure),
+        cmocka_unit_test(a_send_about_no_lock_may_end_the_section_of_a_named_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
