@@ -4,6 +4,7 @@
 
 enum {
     MOST_FILES = 128,
+    BYTES_A_TOKEN = 3, /* in a usual log */
     NAME_FAMILIES = 3, /* processes, locks, and one more */
 };
 
@@ -50,7 +51,8 @@ Corpus *corpus_new(const Inputs *inputs, uint64_t bytes, GError **error)
     g_autoptr(Corpus) corpus = g_new(Corpus, 1);
     *corpus = (Corpus){.files = g_array_new(false, true, sizeof(File)),
                        .rows = g_array_new(false, true, sizeof(Row)),
-                       .tokens = g_array_new(false, false, sizeof(Token)),
+                       .tokens = g_new(Token, bytes / BYTES_A_TOKEN),
+                       .token_capacity = bytes / BYTES_A_TOKEN,
                        .terms = g_array_new(false, false, sizeof(Term)),
                        .text_key = NONE,
                        .message_key = NONE,
@@ -72,7 +74,7 @@ void corpus_free(Corpus *corpus)
         return;
     g_array_unref(corpus->files);
     g_array_unref(corpus->rows);
-    g_array_unref(corpus->tokens);
+    g_free(corpus->tokens);
     g_array_unref(corpus->terms);
     g_clear_pointer(&corpus->shapes, g_ptr_array_unref);
     g_ptr_array_unref(corpus->samples);

@@ -101,9 +101,10 @@ typedef enum Vectors {
 } Vectors;
 
 typedef struct Corpus {
-    GArray *files;            /* File */
-    GArray *rows;             /* Row, file after file */
-    GArray *tokens;           /* Token */
+    GArray *files; /* File */
+    GArray *rows;  /* Row, file after file */
+    Token *tokens;
+    uint32_t token_count, token_capacity;
     GPtrArray *shapes;        /* Shape, commonest first */
     Names names;              /* of terms */
     GArray *terms;            /* Term */
@@ -138,7 +139,7 @@ static inline Term *corpus_term(const Corpus *corpus, uint32_t term)
 
 static inline Token *corpus_tokens(const Corpus *corpus, uint32_t row)
 {
-    return &g_array_index(corpus->tokens, Token, corpus_row(corpus, row)->first_token);
+    return &corpus->tokens[corpus_row(corpus, row)->first_token];
 }
 
 static inline const Term *corpus_cell(const Corpus *corpus, uint32_t row, int position)

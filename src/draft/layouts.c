@@ -228,7 +228,7 @@ static Row *add_row(Corpus *corpus, uint32_t file, const Line *line)
     ParsedTime parsed;
     bool timed = envelope && time_parse(corpus->times, envelope->time, &parsed);
     Row *row = array_push(corpus->rows, Row);
-    *row = (Row){corpus->tokens->len, 0, file, NONE, corpus_intern(corpus, owner), timed ? parsed.time : NO_VALUE,
+    *row = (Row){corpus->token_count, 0, file, NONE, corpus_intern(corpus, owner), timed ? parsed.time : NO_VALUE,
                  line->text};
     return row;
 }

@@ -135,7 +135,7 @@ bool corpus_find_names(Corpus *corpus)
     if (best == NONE)
         return false;
     g_autofree bool *members = members_of(families, count, best, uses);
-    for (Token *token = (Token *)corpus->tokens->data, *end = token + corpus->tokens->len; token < end; token++)
+    for (Token *token = corpus->tokens, *end = token + corpus->token_count; token < end; token++)
         if (token->kind == TOKEN_WORD && !token->key && members[token->term])
             token->kind = TOKEN_VALUE;
     return true;

@@ -57,7 +57,11 @@ static bool add_token(Corpus *corpus, Token token)
     if (row->token_count >= MOST_TOKENS + (token.key ? MOST_KEYS : 0))
         return false;
     row->token_count++;
-    g_array_append_val(corpus->tokens, token);
+    if (corpus->token_count == corpus->token_capacity) {
+        corpus->token_capacity *= 2;
+        corpus->tokens = g_renew(Token, corpus->tokens, corpus->token_capacity);
+    }
+    corpus->tokens[corpus->token_count++] = token;
     return true;
 }
 

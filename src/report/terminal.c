@@ -151,7 +151,8 @@ typedef struct Cell {
 } Cell;
 
 struct Table {
-    GArray *cells;  /* Cell */
+    Cell *cells;
+    unsigned count, capacity;
     GString *texts; /* each terminated */
     GArray *widths; /* size_t, by column */
     unsigned column;
@@ -160,7 +161,6 @@ struct Table {
 Table *table_new(void)
 {
     Table *table = g_new0(Table, 1);
-    table->cells = g_array_new(FALSE, FALSE, sizeof(Cell));
     table->texts = g_string_new(NULL);
     table->widths = g_array_new(FALSE, TRUE, sizeof(size_t));
     return table;
@@ -168,10 +168,19 @@ Table *table_new(void)
 
 void table_free(Table *table)
 {
-    g_array_unref(table->cells);
+    g_free(table->cells);
     g_string_free(table->texts, TRUE);
     g_array_unref(table->widths);
     g_free(table);
+}
+
+static void add_cell(Table *table, Cell cell)
+{
+    if (table->count == table->capacity) {
+        table->capacity = MAX(64, 2 * table->capacity);
+        table->cells = g_renew(Cell, table->cells, table->capacity);
+    }
+    table->cells[table->count++] = cell;
 }
 
 void table_text(Table *table, Style style, const char *text, bool to_the_right)
@@ -180,7 +189,7 @@ void table_text(Table *table, Style style, const char *text, bool to_the_right)
     printable_append(table->texts, text);
     cell.width = printable_width(table->texts->str + cell.text);
     g_string_append_c(table->texts, '\0');
-    g_array_append_val(table->cells, cell);
+    add_cell(table, cell);
     if (table->column == table->widths->len)
         g_array_set_size(table->widths, table->column + 1);
     size_t *width = &g_array_index(table->widths, size_t, table->column++);
@@ -207,8 +216,7 @@ void table_number(Table *table, Style style, const char *format, ...)
 
 void table_end_row(Table *table)
 {
-    Cell end = {.ends_row = true};
-    g_array_append_val(table->cells, end);
+    add_cell(table, (Cell){.ends_row = true});
     table->column = 0;
 }
 
@@ -217,8 +225,8 @@ void table_print(Table *table, Terminal *terminal, size_t indent)
     g_autoptr(GString) out = g_string_new(NULL);
     size_t start = indent;
     unsigned column = 0;
-    for (unsigned i = 0; i < table->cells->len; i++) {
-        const Cell *cell = &g_array_index(table->cells, Cell, i);
+    for (unsigned i = 0; i < table->count; i++) {
+        const Cell *cell = &table->cells[i];
         if (cell->ends_row) {
             append(out, "\n");
             begin_line(terminal);
@@ -239,6 +247,6 @@ void table_print(Table *table, Terminal *terminal, size_t indent)
         start += width + COLUMN_GAP;
     }
     drain(out, terminal->stream);
-    g_array_set_size(table->cells, 0);
+    table->count = 0;
     g_string_truncate(table->texts, 0);
 }

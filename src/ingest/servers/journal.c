@@ -65,6 +65,7 @@ void journal_emit(const Journal *journal, Sink *sink)
     if (!count)
         return;
     sort_by_key(order, count, times);
+    g_clear_pointer(&times, g_free);
     sink_select_run(sink, text_of(journal->source->stream));
     for (uint32_t i = 0; i < count; i++)
         emit_entry(journal, &journal->entries[order[i]], sink);

@@ -107,5 +107,6 @@ void server_finish(Server *server, Sink *sink)
         sink_caveat(sink, "This log has waits and no lock statements, so it shows a hold only while someone waited for "
                           "it. log_min_duration_statement = 0 would show them all.");
     steps_replay(steps, &server->journal);
+    steps_clear(steps); /* before the trace needs the room */
     journal_emit(&server->journal, sink);
 }

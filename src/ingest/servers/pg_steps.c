@@ -12,8 +12,9 @@ void steps_init(Steps *steps)
 void steps_clear(Steps *steps)
 {
     g_free(steps->items);
-    g_array_unref(steps->seats);
+    g_clear_pointer(&steps->seats, g_array_unref);
     pair_map_clear(&steps->seat_index);
+    *steps = (Steps){0};
 }
 
 uint32_t steps_seat(Steps *steps, uint32_t process, uint32_t lock)

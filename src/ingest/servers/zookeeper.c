@@ -220,9 +220,8 @@ static void replay_transaction(const Replay *replay, uint32_t index)
     }
 }
 
-static void finish_dump(void *state, Sink *sink)
+static void replay_dump(Dump *dump, Sink *sink)
 {
-    Dump *dump = state;
     uint32_t count = dump->transactions->len;
     const int64_t *zxids = (const int64_t *)dump->zxids->data;
     g_autofree uint32_t *order = g_new(uint32_t, count), *older = g_new(uint32_t, count);
@@ -236,6 +235,20 @@ static void finish_dump(void *state, Sink *sink)
             replay_transaction(&replay, order[i]);
     }
     queues_free(replay.queues);
+}
+
+static void drop_transactions(Dump *dump)
+{
+    g_clear_pointer(&dump->transactions, g_array_unref);
+    g_clear_pointer(&dump->zxids, g_array_unref);
+    names_clear(&dump->nodes);
+}
+
+static void finish_dump(void *state, Sink *sink)
+{
+    Dump *dump = state;
+    replay_dump(dump, sink);
+    drop_transactions(dump); /* before the trace needs the room */
     journal_emit(&dump->journal, sink);
 }
 
@@ -260,11 +273,9 @@ static void close_dump(void *state)
 {
     Dump *dump = state;
     journal_clear(&dump->journal);
-    g_array_unref(dump->transactions);
-    g_array_unref(dump->zxids);
+    drop_transactions(dump);
     g_array_unref(dump->sessions);
     names_clear(&dump->session_ids);
-    names_clear(&dump->nodes);
     g_free(dump);
 }
 

@@ -99,8 +99,8 @@ static void find_who_was_ahead(const Stats *stats, Occupancy *occupancy)
     }
 }
 
-void stats_find_spells(Stats *stats, const GArray *waits, const GArray *holds, const GArray *vacancies,
-                       uint32_t list_length)
+void stats_start_spells(Stats *stats, const GArray *waits, const GArray *holds, const GArray *vacancies,
+                        uint32_t list_length)
 {
     const Order *order = stats->run->order;
     stats->spells[SPELL_WAIT] = longest_of(order->trace, waits, list_length);
@@ -112,6 +112,11 @@ void stats_find_spells(Stats *stats, const GArray *waits, const GArray *holds, c
         uint8_t kind = order->trace->kind[vacancy->from];
         vacancy->unsure = !(order->marks[vacancy->from] & MARK_CLOSES) && kind != EVENT_CRASH && kind != EVENT_STOP;
     }
+}
+
+void stats_finish_spells(Stats *stats, uint32_t list_length)
+{
+    const Order *order = stats->run->order;
     add_unserved_waits(stats);
     add_endless_holds(stats);
 

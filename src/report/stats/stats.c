@@ -269,7 +269,6 @@ static void summarise(Builder *builder, uint32_t list_length)
         distribute(&builder->processes, measure, builder->samples[measure]);
         distribute(&builder->locks, measure, builder->samples[measure]);
     }
-    count_requests(builder);
     measure_fairness(builder);
 
     int64_t span = time_between(trace, stats->first, stats->last);
@@ -295,14 +294,17 @@ Stats *stats_new(const Run *run, uint32_t list_length)
     stats_measure_delay(stats);
     sample_sections(&builder);
     summarise(&builder, list_length);
-    stats_find_spells(stats, builder.samples[MEASURE_WAIT], builder.samples[MEASURE_HOLD], builder.vacancies,
-                      list_length);
-
-    stats->processes = groups_finish(&builder.processes);
-    stats->locks = groups_finish(&builder.locks);
+    stats_start_spells(stats, builder.samples[MEASURE_WAIT], builder.samples[MEASURE_HOLD], builder.vacancies,
+                       list_length);
+    /* The samples go first, since what follows needs as much memory again. */
     g_array_unref(builder.vacancies);
     for (Measure measure = 0; measure < MEASURES; measure++)
         g_array_unref(builder.samples[measure]);
+    count_requests(&builder);
+    stats_finish_spells(stats, list_length);
+
+    stats->processes = groups_finish(&builder.processes);
+    stats->locks = groups_finish(&builder.locks);
     return stats;
 }
 
