@@ -1,32 +1,38 @@
 /* Where a simulated run's lines go: into a trace, or out as text. Every value is a number or one of our own words, so
  * nothing needs quoting or escaping. */
-#include "base/append.h"
 #include "base/times.h"
 #include "simulate/simulate.h"
 
-static void append_tagged(GString *out, char tag, uint64_t number)
+enum {
+    NUMBER_SIZE = 24,
+    FLUSH_SIZE = 1 << 16
+};
+
+/* Writes at least `width` digits and returns their end. printf would take most of a run's time. */
+static char *put_number(char *out, uint64_t number, int width)
 {
-    append_digits(g_string_append_c(out, tag), number, 1);
+    int length = 1;
+    for (uint64_t rest = number; rest >= 10; rest /= 10)
+        length++;
+    length = MAX(length, width);
+    for (int i = length; i--; number /= 10)
+        out[i] = (char)('0' + number % 10);
+    return out + length;
 }
 
-typedef struct Collector {
-    Trace *trace;
-    GString *name;
-} Collector;
-
-static Text tagged(Collector *collector, char tag, uint64_t number)
+static Text tagged(char *buffer, char tag, uint64_t number)
 {
-    append_tagged(g_string_truncate(collector->name, 0), tag, number);
-    return (Text){collector->name->str, collector->name->len};
+    *buffer = tag;
+    return (Text){buffer, put_number(buffer + 1, number, 1) - buffer};
 }
 
 static bool add_to_trace(void *data, const Event *line, const GArray *queue)
 {
-    Collector *collector = data;
-    Trace *trace = collector->trace;
+    Trace *trace = data;
     Event event = *line;
+    char buffer[NUMBER_SIZE];
     if (event.id != NO_ID)
-        event.id = trace_intern_id(trace, tagged(collector, 'm', event.id));
+        event.id = trace_intern_id(trace, tagged(buffer, 'm', event.id));
     if (event.kind == EVENT_QUEUE) {
         g_autofree ListItem *items = g_new0(ListItem, queue->len + 1);
         for (guint i = 0; i < queue->len; i++)
@@ -40,11 +46,10 @@ static bool add_to_trace(void *data, const Event *line, const GArray *queue)
 Trace *simulate_trace(const Scenario *scenario)
 {
     Trace *trace = trace_new();
-    g_autoptr(GString) name = g_string_new(NULL);
-    Collector collector = {trace, name};
+    char buffer[NUMBER_SIZE];
     for (uint32_t process = 0; process < scenario->processes; process++)
-        names_intern(&trace->processes, tagged(&collector, 'P', process + 1));
-    simulate(scenario, add_to_trace, &collector);
+        names_intern(&trace->processes, tagged(buffer, 'P', process + 1));
+    simulate(scenario, add_to_trace, trace);
     trace_finish(trace);
     return trace;
 }
@@ -52,20 +57,27 @@ Trace *simulate_trace(const Scenario *scenario)
 typedef struct Writer {
     NativeSyntax syntax;
     FILE *stream;
-    GString *out;
+    char *buffer, *at;
     int64_t second;
     TimeText second_text;
 } Writer;
+
+static inline void put(Writer *writer, const char *text)
+{
+    size_t length = strlen(text);
+    memcpy(writer->at, text, length);
+    writer->at += length;
+}
 
 /* Begins a field that follows another, and returns whether it is present. */
 static inline bool open_field(Writer *writer, const char *name, bool present)
 {
     if (writer->syntax == NATIVE_CSV) {
-        append(writer->out, ",");
+        put(writer, ",");
     } else if (present) {
-        append(writer->out, writer->syntax == NATIVE_JSONL ? ",\"" : " ");
-        append(writer->out, name);
-        append(writer->out, writer->syntax == NATIVE_JSONL ? "\":" : "=");
+        put(writer, writer->syntax == NATIVE_JSONL ? ",\"" : " ");
+        put(writer, name);
+        put(writer, writer->syntax == NATIVE_JSONL ? "\":" : "=");
     }
     return present;
 }
@@ -73,7 +85,7 @@ static inline bool open_field(Writer *writer, const char *name, bool present)
 static inline void put_quote(Writer *writer)
 {
     if (writer->syntax == NATIVE_JSONL)
-        append(writer->out, "\"");
+        put(writer, "\"");
 }
 
 static inline void put_word(Writer *writer, const char *name, const char *word)
@@ -81,7 +93,7 @@ static inline void put_word(Writer *writer, const char *name, const char *word)
     if (!open_field(writer, name, word))
         return;
     put_quote(writer);
-    append(writer->out, word);
+    put(writer, word);
     put_quote(writer);
 }
 
@@ -90,7 +102,7 @@ static inline void put_tagged(Writer *writer, const char *name, char tag, uint64
     if (!open_field(writer, name, present))
         return;
     put_quote(writer);
-    append_tagged(writer->out, tag, number);
+    writer->at += tagged(writer->at, tag, number).length;
     put_quote(writer);
 }
 
@@ -105,7 +117,7 @@ static inline void put_process(Writer *writer, const char *name, uint32_t proces
 static inline void put_counter(Writer *writer, const char *name, int64_t value)
 {
     if (open_field(writer, name, value != NO_VALUE))
-        append_number(writer->out, value);
+        writer->at = put_number(writer->at, value, 1);
 }
 
 static void put_time(Writer *writer, int64_t time)
@@ -117,10 +129,10 @@ static void put_time(Writer *writer, int64_t time)
         writer->second_text = time_text(writer->second * SECOND, 0);
         *strchr(writer->second_text.text, 'Z') = '.';
     }
-    append(writer->out, openings[writer->syntax]);
-    append(writer->out, writer->second_text.text);
-    append_digits(writer->out, time % SECOND / 1000, 6);
-    append(writer->out, "Z");
+    put(writer, openings[writer->syntax]);
+    put(writer, writer->second_text.text);
+    writer->at = put_number(writer->at, time % SECOND / 1000, 6);
+    put(writer, "Z");
     put_quote(writer);
 }
 
@@ -128,12 +140,19 @@ static void put_queue(Writer *writer, const GArray *queue, bool present)
 {
     if (!open_field(writer, "queue", present))
         return;
-    append(writer->out, "\"");
+    put(writer, "\"");
     for (guint i = 0; i < queue->len; i++) {
-        append(writer->out, i ? " " : "");
-        append_tagged(writer->out, 'P', g_array_index(queue, uint32_t, i) + 1);
+        put(writer, i ? " " : "");
+        writer->at += tagged(writer->at, 'P', g_array_index(queue, uint32_t, i) + 1).length;
     }
-    append(writer->out, "\"");
+    put(writer, "\"");
+}
+
+static bool flush(Writer *writer)
+{
+    size_t length = writer->at - writer->buffer;
+    writer->at = writer->buffer;
+    return fwrite(writer->buffer, 1, length, writer->stream) == length;
 }
 
 static bool write_line(void *data, const Event *event, const GArray *queue)
@@ -149,18 +168,17 @@ static bool write_line(void *data, const Event *event, const GArray *queue)
     put_counter(writer, "clock", event->clock);
     put_tagged(writer, "id", 'm', event->id, event->id != NO_ID);
     put_queue(writer, queue, event->kind == EVENT_QUEUE);
-    append(writer->out, writer->syntax == NATIVE_JSONL ? "}\n" : "\n");
-    drain_if_full(writer->out, writer->stream);
-    return !ferror_unlocked(writer->stream);
+    put(writer, writer->syntax == NATIVE_JSONL ? "}\n" : "\n");
+    return writer->at - writer->buffer < FLUSH_SIZE || flush(writer);
 }
 
 bool simulate_write(const Scenario *scenario, NativeSyntax syntax, FILE *stream)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    Writer writer = {syntax, stream, out, NO_VALUE};
+    /* Room for one more line, with every process in its queue. */
+    g_autofree char *buffer = g_malloc(FLUSH_SIZE + (size_t)NUMBER_SIZE * (scenario->processes + 16));
+    Writer writer = {syntax, stream, buffer, buffer, NO_VALUE};
     if (syntax == NATIVE_CSV)
-        append(out, "time,process,event,message,peer,origin,stamp,clock,id,queue\n");
+        put(&writer, "time,process,event,message,peer,origin,stamp,clock,id,queue\n");
     bool whole = simulate(scenario, write_line, &writer);
-    drain(out, stream);
-    return whole && !ferror(stream);
+    return flush(&writer) && whole;
 }
