@@ -21,6 +21,15 @@ static const Rule second_grant = {
     .from_peer = KIND(RELEASE),
 };
 
+static const Rule enters_beside_grant = {
+    .code = "PR004",
+    .did = "{P} entered while its grant was still with {Q}",
+    .knew = "{P} had granted the lock to {Q}, and had received no release since.",
+    .required = "the coordinator waits for the lock as any client does",
+    .assumes = ASSUMES_PEER_UP,
+    .from_peer = KIND(RELEASE),
+};
+
 static void apply(World *world G_GNUC_UNUSED, const Step *step)
 {
     Node *node = step->node;
@@ -60,6 +69,8 @@ static bool forbids(const World *world, const Step *step, Breach *breach)
     if (step->kind == EVENT_QUEUE)
         return forbids_arrival_queue(world, step, MESSAGE_REPLY, breach);
     bool serves_itself_silently = node->grants && (!node->toward || node->toward->peer != node);
+    if (step->kind == EVENT_ENTER && serves_itself_silently && grant_is_out(node) && node->grantee->peer != node)
+        return breach_of(breach, &enters_beside_grant, step, node->grantee->peer, node->grant_line, NONE);
     return step->kind == EVENT_ENTER && node->phase != PHASE_UNKNOWN && !node->granted && !serves_itself_silently &&
            breach_of(breach, &missing_grant, step, node->toward ? node->toward->peer : NULL, node->request, NONE);
 }

@@ -116,7 +116,9 @@ static Doubt doubt_inside(const Player *player, const Step *step)
 static void report(Player *player, const Step *step, const Breach *breach)
 {
     if (!(breach->rule->assumes & ASSUMES_INSIDE)) {
-        tell(player, breach, DOUBT_NONE);
+        /* If the section had already ended, the step may belong to the next round. */
+        bool next_round = breach->rule->assumes & ASSUMES_SAME_ROUND && player->order->marks[step->event] & MARK_UNSURE;
+        tell(player, breach, next_round ? DOUBT_LATE_EXIT : DOUBT_NONE);
         return;
     }
     Doubt doubt = doubt_inside(player, step);

@@ -77,11 +77,24 @@ static bool may_replace(const OutputFile *file, const struct stat *old, const Ou
     return true;
 }
 
+/* No signal may come between making the draft and arranging for its removal. */
+static int make_draft(char *path)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd >= 0)
+        remove_on_signals(path);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return fd;
+}
+
 /* Waits for any other writer, which renames or removes the draft when it is done. */
-static int lock_draft(const char *path)
+static int lock_draft(char *path)
 {
     for (;;) {
-        int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        int fd = make_draft(path);
         bool fresh = fd >= 0;
         if (!fresh && errno == EEXIST)
             fd = open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -92,6 +105,8 @@ static int lock_draft(const char *path)
         bool current = !fstat(fd, &held) && !lstat(path, &named) && same_file(&held, &named);
         if (current && fresh)
             return fd;
+        if (fresh)
+            open_draft = NULL; /* another writer took it over */
         bool stuck = current && unlink(path);
         close(fd);
         if (stuck)
@@ -108,7 +123,6 @@ static bool open_draft_of(OutputFile *file, const struct stat *old)
     if (fd < 0)
         return false;
     file->draft = g_steal_pointer(&draft);
-    remove_on_signals(file->draft);
     if (old)
         fchmod(fd, old->st_mode & 0777);
     file->stream = fdopen(fd, "w");

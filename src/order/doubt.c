@@ -90,7 +90,8 @@ static bool too_early_for(const Doubts *doubts, uint32_t event, uint32_t send)
         return false;
     bool one_file = trace_location(trace, event).source == trace_location(trace, send).source;
     int64_t skew = one_file && !timing->skew_declared && !doubts->order->shown_skew ? 0 : timing->skew;
-    return trace->time[send] - trace->time[event] - skew > timing_tick(timing, event, send);
+    int64_t lead = trace->time[send] - trace->time[event];
+    return lead > skew && lead - skew > timing_tick(timing, event, send);
 }
 
 /* The earliest place in the receiver's log at which the send can arrive. */

@@ -1,3 +1,4 @@
+#include "base/times.h"
 #include "order/steps.h"
 
 static void count_messages(Order *order)
@@ -33,7 +34,7 @@ static void review_pairs(Order *order)
         } else if (receives && partner != NONE && trace->time && trace->time[partner] > trace->time[e] &&
                    trace->time[e] != NO_VALUE && !(order->marks[partner] & MARK_MOVED) &&
                    !order_channel_of(order, e)->broken) {
-            order->shown_skew = MAX(order->shown_skew, trace->time[partner] - trace->time[e]);
+            order->shown_skew = CLAMP(trace->time[partner] - trace->time[e], order->shown_skew, TIME_LIMIT);
         }
     }
     count_messages(order);
