@@ -21,12 +21,6 @@ if(LOCKTRACE_SANITIZE)
   add_link_options(-fsanitize=${LOCKTRACE_SANITIZE})
 endif()
 
-# The reading loop crosses several files. Tests go without, since each of them would be optimised afresh.
-if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT LOCKTRACE_TESTS AND NOT LOCKTRACE_SANITIZE)
-  include(CheckIPOSupported)
-  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION LANGUAGES C)
-endif()
-
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(simdjson REQUIRED)
@@ -48,6 +42,15 @@ target_link_libraries(core PUBLIC PkgConfig::LIBRARIES simdjson::simdjson ${CSV_
 
 add_executable(locktrace src/cli/main.c)
 target_link_libraries(locktrace PRIVATE core)
+
+# The reading loop crosses several files, so the program is optimised as a whole. The unit tests link the same objects'
+# plain code, since each of them would otherwise be optimised afresh.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT LOCKTRACE_SANITIZE)
+  set(CMAKE_AR ${CMAKE_C_COMPILER_AR})
+  set(CMAKE_RANLIB ${CMAKE_C_COMPILER_RANLIB})
+  target_compile_options(core PRIVATE -flto $<$<BOOL:${LOCKTRACE_TESTS}>:-ffat-lto-objects>)
+  target_link_options(core INTERFACE $<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,locktrace>,-flto=auto,-fno-lto>)
+endif()
 
 file(GLOB modules CONFIGURE_DEPENDS cmake/*.cmake)
 list(FILTER modules EXCLUDE REGEX "/embed\\.cmake$")
