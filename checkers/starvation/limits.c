@@ -116,7 +116,8 @@ static bool can_measure(const Starvation *starvation, int code, const char *opti
     const Sections *sections = &starvation->order->sections;
     for (const Section *section = sections->items; section < sections->items + sections->count; section++) {
         uint32_t from = asked ? section->request : section->enter;
-        if (from != NONE && (!timed || trace_time(trace, from) != NO_VALUE))
+        uint32_t to = asked ? section->enter : section->held_until;
+        if (from != NONE && (!timed || time_between(trace, from, to) != NO_VALUE))
             return true;
     }
     if (asked && sections->waits->len && (!timed || trace->time))

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 
 #include "cli/arguments.h"
@@ -61,13 +62,20 @@ static void print_error(const GError *error)
     }
 }
 
+/* Asked of the pipe itself, since errno may have changed after the write that failed. */
+static bool reader_has_gone(void)
+{
+    struct pollfd output = {fileno(stdout), POLLOUT};
+    return poll(&output, 1, 0) > 0 && output.revents & (POLLERR | POLLHUP);
+}
+
 int main(int argc, char **argv)
 {
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
     g_autoptr(GError) error = NULL;
     ExitStatus status = run(argc, argv, &error);
     /* A reader that has seen enough, such as head, is no error. */
-    if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE && !error)
+    if ((fflush(stdout) || ferror(stdout)) && !reader_has_gone() && !error)
         error_set(&error, "cannot write to standard output: %s", g_strerror(errno));
     if (!error)
         return status;

@@ -613,6 +613,12 @@ static void untimed_overtakes_are_inconclusive_however_many(G_GNUC_UNUSED void *
     assert_finding(run, "SF006", LINES(1));
 }
 
+static void a_hold_with_one_time_is_not_measured(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("--max-hold 2s", "@1 A enter", "A exit");
+    assert_verdict(run, "starvation-freedom", "inconclusive");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -677,6 +683,7 @@ int main(void)
         cmocka_unit_test(a_cut_excuses_a_waiter_that_came_late_or_stopped),
         cmocka_unit_test(stamps_bind_only_an_algorithm_that_serves_by_them),
         cmocka_unit_test(untimed_overtakes_are_inconclusive_however_many),
+        cmocka_unit_test(a_hold_with_one_time_is_not_measured),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
