@@ -231,8 +231,8 @@ void weigh_messages(Exclusion *check)
     if (!order_has_edges(order) || order->broken || order->unmoored)
         return;
     check->known = find_known_sections(order);
-    g_autofree LockState *locks = g_new(LockState, trace->locks.count);
-    g_autofree uint32_t *previous_shared = g_new(uint32_t, check->count);
+    g_autofree LockState *locks = column_new(LockState, trace->locks.count);
+    g_autofree uint32_t *previous_shared = column_new(uint32_t, check->count);
     Weighing weighing = {check, order, locks, previous_shared};
     for (uint32_t lock = 0; lock < trace->locks.count; lock++)
         locks[lock] = (LockState){NONE, NONE};

@@ -377,7 +377,7 @@ static uint32_t line_up(Sweep *sweep, uint32_t *indexes)
         latest = placed ? interval.start : latest;
     }
     if (!rising) {
-        g_autofree int64_t *starts = g_new(int64_t, check->count);
+        g_autofree int64_t *starts = column_new(int64_t, check->count);
         for (uint32_t i = 0; i < count; i++)
             starts[indexes[i]] = interval_of(sweep, &check->sections[indexes[i]]).start;
         sort_by_key(indexes, count, starts);
@@ -391,7 +391,7 @@ static void sweep_axis(Exclusion *check, bool by_line)
     if (!memchr(check->evidence, EVIDENCE_PENDING, trace->locks.count))
         return;
     g_autofree LockState *locks = g_new0(LockState, trace->locks.count);
-    g_autofree uint32_t *indexes = g_new(uint32_t, check->count + 1);
+    g_autofree uint32_t *indexes = column_new(uint32_t, check->count + 1);
     Sweep sweep = {check, trace, by_line, locks, -1};
     uint32_t count = line_up(&sweep, indexes);
     for (uint32_t id = 0; id < trace->locks.count; id++)

@@ -27,6 +27,11 @@ static inline Text text_of(const char *string)
 /* Sets the error and returns false, so that a caller can write `return error_set(...)`. */
 bool error_set(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* g_renew and g_new for arrays with an item for each event. Faulting their pages in one by one would take a tenth of a
+ * check, so they ask for huge pages. */
+void *column_resize(void *column, size_t count, size_t size);
+#define column_new(Type, count) ((Type *)column_resize(NULL, count, sizeof(Type)))
+
 /* An array of indexes that are all NONE. The caller frees it. */
 uint32_t *indexes_new(size_t count);
 

@@ -42,8 +42,8 @@ G_GNUC_NO_INLINE static void grow(Names *names)
     if (!names->storage)
         names->storage = g_string_chunk_new(4096);
     names->capacity = MAX(old_size, 32);
-    names->texts = g_renew(Text, names->texts, names->capacity);
-    names->slots = g_new0(NameSlot, 2 * (size_t)names->capacity);
+    names->texts = column_resize(names->texts, names->capacity, sizeof(Text));
+    names->slots = memset(column_new(NameSlot, 2 * (size_t)names->capacity), 0, 2 * sizeof(NameSlot) * names->capacity);
     for (uint32_t i = 0; i < old_size; i++) {
         if (!old[i].id)
             continue;

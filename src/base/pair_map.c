@@ -45,7 +45,7 @@ static void grow(PairMap *map)
 {
     g_autofree PairSlot *old = map->slots;
     uint64_t old_size = map->mask + 1;
-    map->slots = g_new0(PairSlot, 2 * old_size);
+    map->slots = memset(column_new(PairSlot, 2 * old_size), 0, 2 * old_size * sizeof(PairSlot));
     map->mask = 2 * old_size - 1;
     for (uint64_t i = 0; i < old_size; i++)
         if (old[i].id)

@@ -6,7 +6,7 @@
 
 #include <pthread.h>
 
-#define CHUNK_BYTES (512 * KIB)
+#define CHUNK_BYTES (1024 * KIB)
 
 enum {
     TASKS_AHEAD = 8, /* for each thread */

@@ -22,7 +22,7 @@ struct Visit {
 };
 
 // Numbers stay text: a double would lose a time's nanoseconds.
-[[gnu::always_inline]] inline bool text_of(const Visit &visit, ondemand::value &value, std::string_view &text)
+bool text_of(const Visit &visit, ondemand::value &value, std::string_view &text)
 {
     text = value.raw_json_token();
     if (text.empty())
@@ -45,7 +45,7 @@ struct Visit {
     return true;
 }
 
-[[gnu::always_inline]] inline bool key_of(const Visit &visit, ondemand::field &field, std::string_view &key)
+bool key_of(const Visit &visit, ondemand::field &field, std::string_view &key)
 {
     if (visit.escapes)
         return !field.unescaped_key().get(key);
@@ -57,7 +57,8 @@ struct Visit {
     return true;
 }
 
-bool visit_object(const Visit &visit, ondemand::document &document)
+// Flattened, so that simdjson's iterators stay in registers: copying them through memory stalls on every member.
+[[gnu::flatten]] bool visit_object(const Visit &visit, ondemand::document &document)
 {
     ondemand::object object;
     if (document.get_object().get(object))

@@ -109,6 +109,13 @@ bool pairs_from_logfmt(Pairs *pairs, Text record)
     return pairs->count > 0 && !pairs->too_many;
 }
 
+static inline void add_trimmed(Pairs *pairs, Text cell, char delimiter)
+{
+    cell = text_trim(cell);
+    if (delimiter != ' ' || cell.length)
+        add(pairs, (Text){"", 0}, cell);
+}
+
 static void add_cell(void *cell, size_t length, void *data)
 {
     Pairs *pairs = data;
@@ -141,15 +148,16 @@ bool pairs_from_csv(Pairs *pairs, Text record, char delimiter)
     restart(pairs);
     if (memchr(record.data, '"', record.length))
         return split_quoted_row(pairs, record, delimiter) && !pairs->too_many;
-    for (const char *at = record.data, *end = at + record.length;;) {
-        const char *next = scan_to(at, end, delimiter, 0);
-        Text cell = text_trim((Text){at, next - at});
-        if (cell.length || delimiter != ' ')
-            add(pairs, (Text){"", 0}, cell);
-        if (next == end)
-            return !pairs->too_many;
-        at = next + 1;
+    const char *cell = record.data, *end = cell + record.length;
+    for (const char *block = cell; block < end; block += MIN(end - block, 64)) {
+        for (uint64_t marks = scan_marks(block, end, delimiter); marks; marks &= marks - 1) {
+            const char *next = block + __builtin_ctzll(marks);
+            add_trimmed(pairs, (Text){cell, next - cell}, delimiter);
+            cell = next + 1;
+        }
     }
+    add_trimmed(pairs, (Text){cell, end - cell}, delimiter);
+    return !pairs->too_many;
 }
 
 static Text find(const Pairs *pairs, Text key)

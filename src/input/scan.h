@@ -22,3 +22,22 @@ static inline const char *scan_to(const char *at, const char *end, char byte, un
         at++;
     return at;
 }
+
+/* A bit for each of the first 64 bytes that is `byte`. Unlike a search for each in turn, this has no branch that
+ * depends on where they are. */
+static inline uint64_t scan_marks(const char *at, const char *end, char byte)
+{
+    size_t length = MIN(end - at, 64);
+    uint64_t marks = 0;
+    for (size_t i = 0; length < 8 && i < length; i++)
+        marks |= (uint64_t)(at[i] == byte) << i;
+    for (size_t i = 0; length >= 8 && i < length; i += 8) {
+        size_t place = MIN(i, length - 8);
+        uint64_t word;
+        memcpy(&word, at + place, sizeof word);
+        word = GUINT64_FROM_LE(word) ^ EACH_BYTE(byte);
+        uint64_t zeros = ~(((word & EACH_BYTE(0x7f)) + EACH_BYTE(0x7f)) | word) & EACH_BYTE(0x80);
+        marks |= zeros * UINT64_C(0x0002040810204081) >> 56 << place; /* gathers the eight top bits */
+    }
+    return marks;
+}

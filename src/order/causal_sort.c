@@ -279,9 +279,9 @@ static uint32_t *clock_order(const Order *order)
     if (rising == trace->count)
         return NULL;
 
-    g_autofree int64_t *keys = g_new(int64_t, trace->count);
+    g_autofree int64_t *keys = column_new(int64_t, trace->count);
     g_autofree uint32_t *last = indexes_new(trace->processes.count);
-    uint32_t *events = g_new(uint32_t, trace->count);
+    uint32_t *events = column_new(uint32_t, trace->count);
     for (uint32_t e = 0; e < trace->count; e++) {
         uint32_t *previous = &last[trace->process[e]];
         keys[e] = *previous == NONE ? trace->time[e] : MAX(trace->time[e], keys[*previous]);
@@ -311,13 +311,13 @@ static void run_sorter(Order *order, Pools *pools)
     const Trace *trace = order->trace;
     g_autofree uint32_t *by_clock = order->sorted;
     g_autofree Lane *lanes = g_new(Lane, trace->processes.count);
-    g_autofree uint32_t *next = g_new(uint32_t, trace->count), *waiter = indexes_new(trace->count);
+    g_autofree uint32_t *next = column_new(uint32_t, trace->count), *waiter = indexes_new(trace->count);
     g_autofree void *placed_on = g_new0(uint32_t, 2 * (size_t)order->channels->len + 1);
     g_autoptr(GArray) ready = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     Sorter sorter = {order, trace, pools, lanes, next, waiter, placed_on, ready};
     g_free(order->position);
     order->position = indexes_new(trace->count);
-    order->sorted = g_new(uint32_t, trace->count);
+    order->sorted = column_new(uint32_t, trace->count);
 
     for (uint32_t process = 0; process < trace->processes.count; process++)
         lanes[process] = (Lane){.head = NONE, .needs = NONE};
@@ -339,7 +339,7 @@ void sort_causally(Order *order)
 {
     g_autoptr(Pools) pools = pools_new(order);
     if ((order->sorted = clock_order(order))) {
-        order->position = g_new(uint32_t, order->trace->count);
+        order->position = column_new(uint32_t, order->trace->count);
         for (uint32_t i = 0; i < order->trace->count; i++)
             order->position[order->sorted[i]] = i;
     }

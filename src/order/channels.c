@@ -143,7 +143,7 @@ void build_channels(Order *order)
     const Trace *trace = order->trace;
     uint64_t ends = trace->processes.count + 2;
     pair_map_init(&order->channel_index, topic_count(trace) * trace->locks.count, ends * ends);
-    order->channel_of = g_new(uint32_t, trace->count);
+    order->channel_of = column_new(uint32_t, trace->count);
     place_messages(order);
 
     enum {

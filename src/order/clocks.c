@@ -3,7 +3,7 @@
 uint32_t *lamport_times(const Order *order)
 {
     const Trace *trace = order->trace;
-    uint32_t *times = g_new(uint32_t, trace->count + 1);
+    uint32_t *times = column_new(uint32_t, trace->count + 1);
     g_autofree uint32_t *latest = g_new0(uint32_t, trace->processes.count);
     for (uint32_t at = 0; at < trace->count; at++) {
         uint32_t event = order_event(order, at), *time = &latest[trace->process[event]];
@@ -35,8 +35,8 @@ VectorClocks *vector_clocks_new(const Order *order)
     *clocks = (VectorClocks){order,
                              width,
                              0,
-                             g_new(uint32_t, trace->count),
-                             g_new(uint32_t, trace->count),
+                             column_new(uint32_t, trace->count),
+                             column_new(uint32_t, trace->count),
                              indexes_new(width),
                              g_ptr_array_new_with_free_func(g_free),
                              g_new(uint32_t, width)};

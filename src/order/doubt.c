@@ -36,7 +36,7 @@ static LineIndex index_lines(const Order *order)
 {
     const Trace *trace = order->trace;
     size_t sides = 2 * (size_t)order->channels->len;
-    LineIndex index = {g_new0(uint32_t, sides + 2), g_new(uint32_t, trace->count)};
+    LineIndex index = {g_new0(uint32_t, sides + 2), column_new(uint32_t, trace->count)};
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t e = 0; e < trace->count; e++) {
             if (!is_message(trace, e) || order->marks[e] & MARK_DOUBLE)
@@ -255,7 +255,8 @@ static void doubt_moves(Doubts *doubts, unsigned kinds)
 {
     const Order *order = doubts->order;
     const Trace *trace = order->trace;
-    g_autofree uint32_t *reached = g_new0(uint32_t, trace->processes.count), *stands = g_new(uint32_t, trace->count);
+    g_autofree uint32_t *reached = g_new0(uint32_t, trace->processes.count),
+                        *stands = column_new(uint32_t, trace->count);
     for (uint32_t e = 0; e < trace->count; e++)
         stands[e] = reached[trace->process[e]] = MAX(reached[trace->process[e]], order_position(order, e) + 1);
     for (uint32_t e = 0; e < trace->count; e++) {

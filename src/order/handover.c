@@ -80,7 +80,7 @@ uint32_t *find_known_sections(const Order *order)
     enum {
         ROUNDS = 6
     };
-    g_autofree uint32_t *carried = g_new(uint32_t, order->trace->count);
+    g_autofree uint32_t *carried = column_new(uint32_t, order->trace->count);
     Sweep sweep = {order, carried, g_new(uint32_t, order->sections.count + 1)};
     sweep_once(&sweep, NULL);
     if (!order->guessed)

@@ -90,7 +90,7 @@ void pair_by_id(Order *order)
     SendIndex index = {.trace = trace, .size = 2 * trace->kind_count[EVENT_SEND] | 1};
     bool spread = survey(&index);
     index.first = indexes_new(index.size);
-    index.next = g_new(uint32_t, trace->count);
+    index.next = column_new(uint32_t, trace->count);
     pair_map_init(&index.delivered, NONE, trace->processes.count);
 
     for (uint32_t e = trace->count; e--;) {

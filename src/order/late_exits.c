@@ -67,7 +67,7 @@ static void judge_tail(Order *order, const Timing *timing, Section *section, con
 void find_late_exits(Order *order)
 {
     const Trace *trace = order->trace;
-    g_autofree uint32_t *previous = g_new(uint32_t, trace->count), *last = indexes_new(trace->processes.count);
+    g_autofree uint32_t *previous = column_new(uint32_t, trace->count), *last = indexes_new(trace->processes.count);
     for (uint32_t at = 0; at < trace->count; at++) {
         uint32_t event = order_event(order, at);
         previous[event] = last[trace->process[event]];

@@ -91,7 +91,7 @@ void pair_by_count(Order *order)
         return;
 
     g_autofree Cursor *cursors = g_new(Cursor, count);
-    g_autofree uint32_t *next = g_new(uint32_t, trace->count);
+    g_autofree uint32_t *next = column_new(uint32_t, trace->count);
     for (uint32_t i = 0; i < count; i++) {
         const Channel *channel = channel_at(order, i);
         cursors[i] = (Cursor){NONE, NONE, channel->received - MIN(channel->sent, channel->received)};

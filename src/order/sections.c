@@ -54,7 +54,7 @@ static inline Seat *seat_of(Finder *finder, uint32_t event)
     if (G_UNLIKELY(index == known)) {
         if (index == finder->seat_capacity) {
             finder->seat_capacity = MAX(64, 2 * index);
-            finder->seats = g_renew(Seat, finder->seats, finder->seat_capacity);
+            finder->seats = column_resize(finder->seats, finder->seat_capacity, sizeof(Seat));
             if (finder->first_seat)
                 finder->next_seat = g_renew(uint32_t, finder->next_seat, finder->seat_capacity);
         }
@@ -305,7 +305,7 @@ void find_sections(Order *order)
     finder.capacity = finder.inferring ? trace->count
                                        : counts[EVENT_ENTER] + counts[EVENT_EXIT] + counts[EVENT_LOSE] +
                                              counts[EVENT_RENEW] + counts[EVENT_USE];
-    order->sections = (Sections){.items = g_new(Section, finder.capacity + 1),
+    order->sections = (Sections){.items = column_new(Section, finder.capacity + 1),
                                  .waits = g_array_new(FALSE, TRUE, sizeof(Wait)),
                                  .strays = g_array_new(FALSE, TRUE, sizeof(Stray))};
     pair_map_init(&finder.seat_index, trace->locks.count, trace->processes.count);

@@ -60,12 +60,12 @@ void trace_reserve(Trace *trace, uint32_t count)
     if (count <= trace->capacity)
         return;
     trace->capacity = (uint32_t)CLAMP(2 * (uint64_t)trace->capacity, MAX(count, 64), UINT32_MAX);
-#define X(type, name, absent) trace->name = g_renew(type, trace->name, trace->capacity);
+#define X(type, name, absent) trace->name = column_resize(trace->name, trace->capacity, sizeof(type));
     FIXED_COLUMNS(X)
 #undef X
 #define X(type, name, absent) \
     if (trace->name)          \
-        trace->name = g_renew(type, trace->name, trace->capacity);
+        trace->name = column_resize(trace->name, trace->capacity, sizeof(type));
     TRACE_OPTIONAL_COLUMNS(X)
 #undef X
 }
@@ -75,7 +75,7 @@ void trace_reserve(Trace *trace, uint32_t count)
     G_GNUC_NO_INLINE static void blank_##name(Trace *trace, uint32_t from, uint32_t to) \
     {                                                                                   \
         if (!trace->name) {                                                             \
-            trace->name = g_new(type, trace->capacity);                                 \
+            trace->name = column_new(type, trace->capacity);                            \
             from = 0;                                                                   \
         }                                                                               \
         for (type *column = trace->name; from < to; from++)                             \

@@ -44,12 +44,12 @@ static void pairs_are_numbered_alike_in_a_table_and_in_a_hash(G_GNUC_UNUSED void
 static void sorting_is_stable(G_GNUC_UNUSED void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
-    for (uint32_t count = 0; count < 300; count++) {
-        int64_t keys[300];
-        uint32_t items[300];
+    for (uint32_t count = 0; count < 200000; count += count < 300 ? 1 : 70001) {
+        g_autofree int64_t *keys = g_new(int64_t, count);
+        g_autofree uint32_t *items = g_new(uint32_t, count);
         for (uint32_t i = 0; i < count; i++) {
             items[i] = i;
-            keys[i] = (count % 2 ? i : 0) + g_rand_int(random) % 20;
+            keys[i] = i % 97 == 5 ? NO_VALUE : (int64_t)(count % 2 ? i : 0) - g_rand_int(random) % 20;
         }
         sort_by_key(items, count, keys);
         for (uint32_t i = 1; i < count; i++)
