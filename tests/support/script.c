@@ -168,3 +168,9 @@ void assert_finding(const Analysis *analysis, const char *code, const uint32_t *
             fail_msg("%s (%s) does not cite line %u", code, finding->message, *lines);
     }
 }
+
+void assert_decided(const Analysis *run, const char *verdict, const char *evidence)
+{
+    assert_verdict(run, "mutual-exclusion", verdict);
+    assert_string_equal(result_of(run, "mutual-exclusion")->evidence, evidence);
+}

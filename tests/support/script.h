@@ -40,3 +40,6 @@ const Finding *finding_of(const Analysis *analysis, const char *code);
 /* The first finding with this code cites at least these lines. */
 void assert_finding(const Analysis *analysis, const char *code, const uint32_t *lines);
 #define LINES(...) ((const uint32_t[]){__VA_ARGS__, 0})
+
+/* Mutual exclusion has this verdict, on this evidence. */
+void assert_decided(const Analysis *run, const char *verdict, const char *evidence);
