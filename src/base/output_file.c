@@ -150,11 +150,6 @@ OutputFile *output_file_open(const char *path, const OutputGuard *guard, GError 
     return NULL;
 }
 
-void output_file_write_back(OutputFile *file)
-{
-    sync_file_range(fileno(file->stream), 0, 0, SYNC_FILE_RANGE_WRITE);
-}
-
 bool output_file_commit(OutputFile *file, GError **error)
 {
     if (fflush(file->stream) || ferror(file->stream))

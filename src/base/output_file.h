@@ -22,8 +22,6 @@ typedef struct OutputFile {
 
 /* Call it before the work, so that a bad path costs nothing. */
 OutputFile *output_file_open(const char *path, const OutputGuard *guard, GError **error);
-/* Starts sending what is written so far to the disk, so that committing a large file has little to wait for. */
-void output_file_write_back(OutputFile *file);
 /* Puts the file on the disk and in its place. */
 bool output_file_commit(OutputFile *file, GError **error);
 /* Discards what was not committed. */

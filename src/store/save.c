@@ -7,6 +7,7 @@
 #include "store/seal.h"
 #include "store/snapshot.h"
 #include "store/store.h"
+#include "store/write_back.h"
 
 enum {
     BATCH_EVENTS = 512 * LINES_PER_BLOCK,
@@ -130,8 +131,6 @@ static void *make_batch(void *data)
     batch->rows = event_rows_next(batch->maker, count);
     if (saving->with_lines)
         batch->lines = line_blocks_read(saving->analysis->log, saving->first_seqs, batch->seq, count, &batch->error);
-    if (saving->file)
-        output_file_write_back(saving->file);
     return NULL;
 }
 
@@ -214,8 +213,12 @@ static sqlite3 *write_database(const Analysis *analysis, OutputFile *file, const
 
 bool store_save(const Analysis *analysis, OutputFile *file, GError **error)
 {
+    WriteBack *write_back = write_back_start(fileno(file->stream));
     g_autoptr(sqlite3) db = write_database(analysis, file, NULL, error);
-    bool saved = db && (seal_file(fileno(file->stream)) || error_set(error, "%s", g_strerror(errno)));
+    int failure = write_back_stop(write_back);
+    if (db && !failure && !seal_file(fileno(file->stream)))
+        failure = errno;
+    bool saved = db && (!failure || error_set(error, "%s", g_strerror(failure)));
     if (!saved)
         g_prefix_error(error, "cannot write %s: ", file->name);
     return saved;
