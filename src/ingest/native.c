@@ -63,6 +63,7 @@ static Survey survey_of(const Reader *reader, const Sample *head)
         survey.columns = columns_survey(head, field_vocabulary());
         if (!survey.columns.first_row)
             return survey;
+        survey.with_process = memchr(survey.columns.slots, FIELD_PROCESS, survey.columns.count) != NULL;
     }
     g_auto(Structure) structure = structure_of(reader, &survey);
     /* The first grant may come only after every process has asked. */
@@ -114,7 +115,7 @@ static void read_event(const Survey *survey, Fields *fields, const Line *line, S
     if (survey->says_lock && survey->says_granted && is_lock(fields->values[FIELD_EVENT]))
         fields_set(fields, FIELD_EVENT, text_of("request"));
     if (survey->with_process && !fields_has(fields, FIELD_PROCESS))
-        sink_bad_line(sink, line, "it names no process, as the other lines do");
+        sink_bad_line(sink, line, "it names no process, though the log has that field");
     else
         sink_emit(sink, fields, line);
 }

@@ -141,3 +141,8 @@ def test_chunks_and_threads_change_nothing(locktrace):
     for jobs in (1, 5):
         assert locktrace.json("query", sql, "--jobs", jobs, "a") == [{"n": count - 7, "right": count - 7}]
         assert [line for _, line, _ in remarks(locktrace, "--jobs", jobs, "a")] == list(range(2, count, 9000))
+
+
+def test_an_empty_process_column_is_not_one_process(locktrace):
+    log = locktrace.write("a.csv", "time,process,event\n1,,enter\n2,,enter\n5,,exit\n6,,exit\n")
+    assert "a.csv:2: it names no process" in locktrace("check", log, status=3).stdout
