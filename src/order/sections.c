@@ -34,7 +34,7 @@ int64_t lease_deadline(const Trace *trace, uint32_t grant, int64_t default_lease
         return trace->until[grant];
     int64_t lease = trace_lease(trace, grant), time = trace_time(trace, grant);
     lease = lease == NO_VALUE ? default_lease : lease;
-    return lease == NO_VALUE || time == NO_VALUE ? NO_VALUE : time + lease;
+    return lease == NO_VALUE || time == NO_VALUE ? NO_VALUE : MIN(time + lease, TIME_LIMIT);
 }
 
 int64_t section_deadline(const Trace *trace, const Section *section, int64_t default_lease)

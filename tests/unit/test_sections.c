@@ -285,6 +285,12 @@ static void a_send_about_no_lock_may_end_the_section_of_a_named_one(G_GNUC_UNUSE
     assert_section(run, 0, 1, 2, 2);
 }
 
+static void a_deadline_stays_within_the_limit_on_times(G_GNUC_UNUSED void **state)
+{
+    Checked run = check_script("@4000000000 A enter lease=50000d");
+    assert_int_equal(lease_deadline(run->runs[0].run.trace, 0, NO_VALUE), TIME_LIMIT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -323,6 +329,7 @@ int main(void)
         cmocka_unit_test(a_queue_line_before_an_exit_may_have_followed_the_end),
         cmocka_unit_test(an_exit_as_near_as_the_line_before_is_unsure),
         cmocka_unit_test(a_send_about_no_lock_may_end_the_section_of_a_named_one),
+        cmocka_unit_test(a_deadline_stays_within_the_limit_on_times),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
