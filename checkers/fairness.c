@@ -167,12 +167,6 @@ static void count_lock(Counter *counter, const Ticket *tickets, uint32_t count)
     }
 }
 
-static int compare_requests(const void *a, const void *b, void *order)
-{
-    return COMPARE(order_position(order, ((const Overtaken *)a)->request),
-                   order_position(order, ((const Overtaken *)b)->request));
-}
-
 GArray *find_overtaken(const Order *order, const Timing *timing, Certainty certainty)
 {
     Queues queues = queues_build(order);
@@ -192,7 +186,7 @@ GArray *find_overtaken(const Order *order, const Timing *timing, Certainty certa
     g_free(queues.entries);
     g_free(queues.ticket_end);
     g_free(queues.entry_end);
-    g_array_sort_with_data(counter.found, compare_requests, (void *)order);
+    g_array_sort_with_data(counter.found, order_compare, (void *)order);
     return counter.found;
 }
 
@@ -217,7 +211,7 @@ void report_overtaken(const Run *run, int64_t limit, OvertakenReport *report, vo
     g_autofree uint32_t *retries = find_retries(run->order);
     for (unsigned i = 0, j = 0; i < seen->len; i++) {
         const Overtaken *overtaken = &g_array_index(seen, Overtaken, i);
-        while (j < sure->len && compare_requests(&g_array_index(sure, Overtaken, j), overtaken, run->order) < 0)
+        while (j < sure->len && order_compare(&g_array_index(sure, Overtaken, j), overtaken, run->order) < 0)
             j++;
         const Overtaken *surely = j < sure->len ? &g_array_index(sure, Overtaken, j) : NULL;
         if (surely && surely->request == overtaken->request && surely->count > limit)

@@ -33,11 +33,6 @@ struct Merge {
     uint32_t ambiguous_line;
 };
 
-static void remark_clear(void *remark)
-{
-    g_free(((Remark *)remark)->text);
-}
-
 Merge *merge_new(Log *log, const Inputs *inputs, const Zones *zones)
 {
     Merge *merge = g_new(Merge, 1);

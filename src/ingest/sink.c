@@ -9,11 +9,6 @@ enum {
     QUOTED_BYTES = 200,
 };
 
-static void remark_clear(void *remark)
-{
-    g_free(((Remark *)remark)->text);
-}
-
 static void piece_clear(void *data)
 {
     Piece *piece = data;

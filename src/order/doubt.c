@@ -196,16 +196,11 @@ static void doubt_pool(Doubts *doubts, const Channel *channel, Lines sends, Line
     }
 }
 
-static uint32_t index_of(const Order *order, const Channel *channel)
-{
-    return channel ? (uint32_t)(channel - channel_at(order, 0)) : NONE;
-}
-
 /* The sends of one sender to one receiver, whether or not any line names their channel. */
 static void doubt_channel(Doubts *doubts, const LineIndex *index, const Channel *channel, Lines sends, Lines receives)
 {
     const Order *order = doubts->order;
-    uint32_t pool = index_of(order, order_channel(order, NONE, channel->receiver, channel->lock, channel->topic));
+    uint32_t pool = channel_number(order, order_channel(order, NONE, channel->receiver, channel->lock, channel->topic));
     Lines pooled = lines_of(index, pool, EVENT_RECEIVE);
     if (pooled.count && !receives.count && !channel_at(order, pool)->broken &&
         channel_at(order, pool)->sent == pooled.count)

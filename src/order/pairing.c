@@ -21,7 +21,7 @@ static void imply_deferred_replies(Order *order)
             peer < PEER_ALL ? order_channel(order, trace->process[e], peer, lock, MESSAGE_REPLY) : NULL;
         if (!replies)
             continue;
-        uint32_t index = (uint32_t)(replies - channel_at(order, 0));
+        uint32_t index = channel_number(order, replies);
         uint32_t seat = kind == EVENT_DEFER ? pair_map_find(&seats, lock, trace->process[e]) : NONE;
         if (seat != NONE && !reply_follows[index] && replies->sent < replies->received && !replies->by_id) {
             order->channel_of[e] = index;

@@ -24,7 +24,7 @@ static void find_reached(Pools *pools, uint32_t event)
     for (uint32_t process = from; process < to; process++) {
         const Channel *unnamed = order_channel(order, NONE, process, channel->lock, channel->topic);
         if (unnamed && unnamed->received && !(broadcast && process == channel->sender))
-            g_ptr_array_add(pools->reached, &pools->by_channel[unnamed - channel_at(order, 0)]);
+            g_ptr_array_add(pools->reached, &pools->by_channel[channel_number(order, unnamed)]);
     }
 }
 

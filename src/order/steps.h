@@ -35,6 +35,12 @@ static inline Channel *channel_at(const Order *order, uint32_t index)
     return &g_array_index(order->channels, Channel, index);
 }
 
+/* NONE for NULL. */
+static inline uint32_t channel_number(const Order *order, const Channel *channel)
+{
+    return channel ? (uint32_t)(channel - channel_at(order, 0)) : NONE;
+}
+
 static inline bool is_message(const Trace *trace, uint32_t event)
 {
     return trace->kind[event] == EVENT_SEND || trace->kind[event] == EVENT_RECEIVE;

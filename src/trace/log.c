@@ -4,7 +4,7 @@ enum {
     REMARKS_OF_A_KIND = 20
 };
 
-static void remark_clear(void *data)
+void remark_clear(void *data)
 {
     Remark *remark = data;
     g_free(remark->file);

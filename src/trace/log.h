@@ -27,6 +27,9 @@ typedef struct Remark {
     char *text;
 } Remark;
 
+/* For g_array_set_clear_func. */
+void remark_clear(void *data);
+
 typedef struct Log {
     GPtrArray *runs;    /* Trace, finished; at least one, which may be empty */
     GPtrArray *sources; /* the files' names, as they are cited */
