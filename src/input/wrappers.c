@@ -101,11 +101,6 @@ static const Compiled *compiled_of(const Wrapper *wrapper)
     return *compiled;
 }
 
-const char *wrapper_name(const Wrapper *wrapper)
-{
-    return wrapper->name;
-}
-
 Unwrapped wrapper_remove(Lines *lines, Line *line)
 {
     if (lines->wrapper->decode) {

@@ -5,7 +5,6 @@
 
 /* The wrapper that most of the sample's lines have, or NULL. */
 const Wrapper *wrapper_detect(const Sample *sample);
-const char *wrapper_name(const Wrapper *wrapper);
 
 typedef enum Unwrapped {
     UNWRAPPED_NOT,

@@ -55,9 +55,6 @@ typedef bool (*LineSink)(void *data, const Event *event, const GArray *queue);
 /* False if the run was cut short, by the sink or because it outgrew what a trace can hold. */
 bool simulate(const Scenario *scenario, LineSink sink, void *data);
 
-/* The run as a finished trace of one file. */
-Trace *simulate_trace(const Scenario *scenario);
-
 typedef enum NativeSyntax {
     NATIVE_JSONL,
     NATIVE_CSV,

@@ -1,5 +1,5 @@
-/* Where a simulated run's lines go: into a trace, or out as text. Every value is a number or one of our own words, so
- * nothing needs quoting or escaping. */
+/* Writes a simulated run's lines as text. Every value is a number or one of our own words, so nothing needs quoting or
+ * escaping. */
 #include "base/times.h"
 #include "simulate/simulate.h"
 
@@ -24,34 +24,6 @@ static Text tagged(char *buffer, char tag, uint64_t number)
 {
     *buffer = tag;
     return (Text){buffer, put_number(buffer + 1, number, 1) - buffer};
-}
-
-static bool add_to_trace(void *data, const Event *line, const GArray *queue)
-{
-    Trace *trace = data;
-    Event event = *line;
-    char buffer[NUMBER_SIZE];
-    if (event.id != NO_ID)
-        event.id = trace_intern_id(trace, tagged(buffer, 'm', event.id));
-    if (event.kind == EVENT_QUEUE) {
-        g_autofree ListItem *items = g_new0(ListItem, queue->len + 1);
-        for (guint i = 0; i < queue->len; i++)
-            items[i].process = g_array_index(queue, uint32_t, i);
-        event.queue = trace_add_list(trace, items, queue->len);
-    }
-    trace_add(trace, &event);
-    return true;
-}
-
-Trace *simulate_trace(const Scenario *scenario)
-{
-    Trace *trace = trace_new();
-    char buffer[NUMBER_SIZE];
-    for (uint32_t process = 0; process < scenario->processes; process++)
-        names_intern(&trace->processes, tagged(buffer, 'P', process + 1));
-    simulate(scenario, add_to_trace, trace);
-    trace_finish(trace);
-    return trace;
 }
 
 typedef struct Writer {
