@@ -257,9 +257,14 @@ static void allow_caching(Format *format)
     for (uint32_t id = 0; id < format->keys.words.count; id++)
         format->keys_ignore_digits &= !strpbrk(names_get(&format->keys.words, id), "0123456789");
     format->rules_ignore_digits = !format->prefix.pattern || !pattern_tells_digits_apart(format->prefix.pattern);
-    for (unsigned i = 0; i < format->rules->len; i++)
-        format->rules_ignore_digits &=
-            !pattern_tells_digits_apart(g_array_index(format->rules, FormatRule, i).match.pattern);
+    bool remembers = false;
+    for (unsigned i = 0; i < format->rules->len; i++) {
+        const FormatRule *rule = &g_array_index(format->rules, FormatRule, i);
+        format->rules_ignore_digits &= !pattern_tells_digits_apart(rule->match.pattern);
+        remembers = remembers || rule->remember;
+    }
+    format->lines_stand_alone =
+        format->rules_ignore_digits && !remembers && !format->record.pattern && !format->asks_who_holds;
 }
 
 /* Holders that share a name must be told apart even if the format's writer did not think of these keys. */

@@ -20,7 +20,6 @@ typedef struct FormatState {
     RecordSplitter splitter;
     Match match;
     ParseCache *parse_cache;
-    bool lines_stand_alone; /* no line depends on an earlier one, and no rule on a digit */
     bool path_ran_away;
     FormatHolds *holds; /* NULL unless a rule asks who holds a lock */
 
@@ -195,7 +194,8 @@ static void note_unknown_zone(const Fields *fields, Sink *sink)
         sink->batch->unsure |= 1U << UNSURE_ZONE;
 }
 
-static void apply_rule(FormatState *state, const FormatRule *rule, Fields *fields, const Line *line, Sink *sink)
+/* False if the line is bad. */
+static bool apply_rule(FormatState *state, const FormatRule *rule, Fields *fields, const Line *line, Sink *sink)
 {
     assign(state, rule->fields, fields, ALL_SLOTS);
     if (fields_has(fields, FIELD_UNTIL))
@@ -204,16 +204,17 @@ static void apply_rule(FormatState *state, const FormatRule *rule, Fields *field
         start_run(state, rule, fields, sink);
     if (rule->unread && !rule->unless_held)
         sink_unread(sink, line);
-    for (unsigned i = 0; i < rule->events->len; i++) {
+    bool good = true;
+    for (unsigned i = 0; i < rule->events->len && good; i++) {
         Fields copy, *own = i + 1 < rule->events->len || rule->remember ? &copy : fields;
         if (own == &copy)
             fields_copy(own, fields);
         assign(state, g_ptr_array_index(rule->events, i), own, ALL_SLOTS);
-        if (!emit(state, rule, own, line, sink))
-            break;
+        good = emit(state, rule, own, line, sink);
     }
     if (rule->remember)
         remember(state, rule->remember, fields);
+    return good;
 }
 
 static void report_runaway(const FormatPattern *capture, const Line *line, Sink *sink)
@@ -238,7 +239,7 @@ static inline bool find(FormatState *state, const FormatPattern *capture, Text t
 /* For a line that gave one event, with these fields, and did nothing else. */
 static void keep_like_event(FormatState *state, const Fields *fields, const Line *line, Sink *sink)
 {
-    if (state->lines_stand_alone && !fields_has(fields, FIELD_UNTIL) && !sink->rules->watcher)
+    if (state->format->lines_stand_alone && !fields_has(fields, FIELD_UNTIL) && !sink->rules->watcher)
         like_events_keep(state->format->syntax ? state->splitter.parse_cache : state->parse_cache, sink, fields, line);
 }
 
@@ -247,8 +248,8 @@ G_GNUC_NO_INLINE static void read_without_rule(FormatState *state, Fields *field
 {
     if (fields_has(fields, FIELD_EVENT) &&
         event_from_word(sink_rename(sink, FIELD_EVENT, text_trim(fields->values[FIELD_EVENT]))) != NONE) {
-        emit(state, NULL, fields, line, sink);
-        keep_like_event(state, fields, line, sink);
+        if (emit(state, NULL, fields, line, sink))
+            keep_like_event(state, fields, line, sink);
     } else if (fields_has(fields, FIELD_EVENT) && name_says_entry(fields->values[FIELD_EVENT])) {
         sink_unread(sink, line);
     } else {
@@ -331,8 +332,8 @@ G_GNUC_NO_INLINE static void read_with_rule(FormatState *state, uint32_t rule, F
     if (watcher)
         watcher->matched(watcher->data, sink_location(sink, line), line->text, sink->reader, rule % HIDES_ENTRY);
     const FormatRule *applied = &g_array_index(state->format->rules, FormatRule, rule % HIDES_ENTRY);
-    apply_rule(state, applied, fields, line, sink);
-    if (rule < HIDES_ENTRY && applied->events->len == 1 && !applied->new_run && !applied->unread)
+    if (apply_rule(state, applied, fields, line, sink) && rule < HIDES_ENTRY && applied->events->len == 1 &&
+        !applied->new_run && !applied->unread)
         keep_like_event(state, fields, line, sink);
 }
 
@@ -427,9 +428,6 @@ static void *open_file(const Reader *reader, const Source *source, const void *c
     FormatState *state = g_new0(FormatState, 1);
     state->format = format;
     state->allowance = 64 * KIB;
-    state->lines_stand_alone = format->rules_ignore_digits && !format->record.pattern && !format->asks_who_holds;
-    for (unsigned i = 0; i < format->rules->len; i++)
-        state->lines_stand_alone &= !g_array_index(format->rules, FormatRule, i).remember;
     state->splitter =
         (RecordSplitter){format->syntax, &format->keys, format->nested_keys, columns, format->keys_ignore_digits};
     state->expanded = g_string_chunk_new(512);

@@ -8,6 +8,7 @@
 enum {
     WORD_BYTES = sizeof(uint64_t),
     GROUP_LINES = 128,
+    GROUP_GROWTH = 12,
 };
 
 /* The fields of one line, while their places are found. */
@@ -190,10 +191,9 @@ static void add_events(Sink *sink, const LineBuffer *lines, LineGroup *group, un
 }
 
 /* True if every line of the group was read. */
-G_GNUC_NO_INLINE __attribute__((flatten)) static bool read_group(Sink *sink, LineBuffer *lines)
+G_GNUC_NO_INLINE __attribute__((flatten)) static bool read_group(Sink *sink, LineBuffer *lines, unsigned wanted)
 {
     LineGroup group;
-    unsigned wanted = MIN(lines_ready(lines), GROUP_LINES);
     unsigned taken = read_times(sink, &group, find_events(sink->like_events, lines, &group, wanted));
     if (!taken)
         return false;
@@ -208,7 +208,10 @@ inline void like_events_read(Sink *sink, LineBuffer *lines)
 {
     /* trace_add_columns cannot take lines from both sides of a multiple of 4 GiB. */
     bool offsets_fit = lines->offset >> 32 == (lines->offset + lines->end) >> 32;
-    while (sink->like_events && offsets_fit && lines_ready(lines) && read_group(sink, lines))
-        ;
+    /* A bad time ends a group, and wastes the lookups of the lines after it. So groups start small. */
+    unsigned most = 1;
+    while (sink->like_events && offsets_fit && lines_ready(lines) &&
+           read_group(sink, lines, MIN(lines_ready(lines), most)))
+        most = MIN(most * GROUP_GROWTH, GROUP_LINES);
     sink->like_events_missed = lines_ready(lines) ? lines->offset + lines->at : UINT64_MAX;
 }

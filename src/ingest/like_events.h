@@ -9,8 +9,8 @@
 #include "ingest/sink.h"
 #include "input/lines.h"
 
-/* Call this after sink_emit, if every line like this one would lead the reader to that same call and to nothing else.
- * `cache` has just parsed the whole line, or is NULL. */
+/* Call this after sink_emit has returned true, if every line like this one would lead the reader to that same call and
+ * to nothing else. `cache` has just parsed the whole line, or is NULL. */
 void like_events_keep(ParseCache *cache, Sink *sink, const Fields *fields, const Line *line);
 /* Takes the next lines for as long as an event was kept for a line like each. */
 void like_events_read(Sink *sink, LineBuffer *lines);

@@ -23,13 +23,12 @@ static Syntax syntax_of(const Reader *reader)
 
 static bool detect(const Reader *reader, const LineSample *head)
 {
-    NativeSurvey survey = native_survey(syntax_of(reader), head, false);
-    return survey.native && 2 * survey.native >= survey.records;
+    return native_detect(syntax_of(reader), head);
 }
 
 static void *survey_file(const Reader *reader, const LineSample *head)
 {
-    NativeSurvey survey = native_survey(syntax_of(reader), head, true);
+    NativeSurvey survey = native_survey(syntax_of(reader), head);
     return g_memdup2(&survey, sizeof survey);
 }
 
@@ -164,9 +163,8 @@ static void read_event(NativeState *state, Fields *fields, const Line *line, Sin
         if (fields->present & AUTHOR_FIELDS && !state->survey->with_messages)
             name_by_author(state, fields);
     }
-    sink_emit(sink, fields, line);
     /* The digits of a status, an error or a time can decide what it means. */
-    if (state->plain && !(fields->present & OTHER_KEYS & ~PEER_KEYS))
+    if (sink_emit(sink, fields, line) && state->plain && !(fields->present & OTHER_KEYS & ~PEER_KEYS))
         like_events_keep(state->splitter.parse_cache, sink, fields, line);
 }
 

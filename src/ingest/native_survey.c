@@ -193,7 +193,8 @@ static void survey_whole_file(NativeSurvey *survey, const Source *source, const 
     use_hold_keys(survey, others);
 }
 
-static void choose_keys(NativeSurvey *survey, const LineSample *head, const Pairs *header, bool for_reading)
+/* True if the rest of the file must be searched, to judge the keys that are no field. */
+static bool choose_keys(NativeSurvey *survey, const LineSample *head, const Pairs *header)
 {
     g_autofree KeyCount *count = NULL;
     g_autoptr(HoldKeys) others = NULL;
@@ -214,7 +215,7 @@ static void choose_keys(NativeSurvey *survey, const LineSample *head, const Pair
             find_nested_key(count, &record);
     }
     if (!count)
-        return;
+        return false;
     time_parser_free(count->times);
     for (unsigned meaning = 0; meaning < KEY_MEANINGS; meaning++)
         copy_word(survey->keys[meaning], text_of(best_key(count, meaning, 0)));
@@ -224,13 +225,12 @@ static void choose_keys(NativeSurvey *survey, const LineSample *head, const Pair
     /* With no `process`, a file that has the keys below needs a draft, which looks at them itself. */
     if (!count->uses[FIELD_PROCESS][0].fits) {
         *survey->keys[KEY_MAY_NAME] = '\0';
-        return;
+        return false;
     }
     if (!*survey->keys[KEY_MAY_NAME])
         copy_word(survey->keys[KEY_MAY_NAME], text_of(count->nested));
     use_hold_keys(survey, others);
-    if (for_reading && !head->whole && hold_keys_any(others))
-        survey_whole_file(survey, head->source, header);
+    return !head->whole && hold_keys_any(others);
 }
 
 void native_survey_keys(const NativeSurvey *survey, Vocabulary *keys)
@@ -353,31 +353,52 @@ static void judge_records(NativeSurvey *survey, const LineSample *head, const Vo
     }
 }
 
-NativeSurvey native_survey(Syntax syntax, const LineSample *head, bool for_reading)
+/* Judges the records, once the keys are chosen. */
+static void finish_survey(NativeSurvey *survey, const LineSample *head, const Pairs *header)
+{
+    Vocabulary keys = {0};
+    native_survey_keys(survey, &keys);
+    if (survey->syntax == SYNTAX_CSV) {
+        survey->columns = columns_survey(head, &keys);
+        survey->with_process = survey->columns.slots & SLOT_BIT(FIELD_PROCESS);
+    }
+    if (*survey->keys[FIELD_EVENT] && (survey->syntax != SYNTAX_CSV || survey->columns.first_row))
+        judge_records(survey, head, &keys, header);
+    vocabulary_clear(&keys);
+    /* With no process, only a draft can find which key the peers' names refer to. */
+    bool names_others = *survey->keys[FIELD_HOST] || *survey->keys[FIELD_PID] || *survey->keys[FIELD_THREAD] ||
+                        *survey->keys[KEY_TO] || *survey->keys[KEY_FROM];
+    if (!survey->with_process && survey->with_messages && names_others)
+        survey->native = 0;
+}
+
+/* False for CSV that has no header. */
+static bool begin_survey(NativeSurvey *survey, const LineSample *head, Pairs *header)
+{
+    if (survey->syntax == SYNTAX_CSV)
+        survey->columns = find_header(head, header);
+    return survey->syntax != SYNTAX_CSV || header->count;
+}
+
+bool native_detect(Syntax syntax, const LineSample *head)
 {
     NativeSurvey survey = {syntax};
     g_auto(Pairs) header = {0};
-    if (syntax == SYNTAX_CSV) {
-        survey.columns = find_header(head, &header);
-        if (!header.count)
-            return (NativeSurvey){syntax, for_reading ? columns_survey(head, field_vocabulary()) : (CsvColumns){0}};
-    }
-    choose_keys(&survey, head, &header, for_reading);
-    if (!for_reading && !*survey.keys[FIELD_EVENT])
-        return survey;
-    Vocabulary keys = {0};
-    native_survey_keys(&survey, &keys);
-    if (syntax == SYNTAX_CSV) {
-        survey.columns = columns_survey(head, &keys);
-        survey.with_process = survey.columns.slots & SLOT_BIT(FIELD_PROCESS);
-    }
-    if (*survey.keys[FIELD_EVENT] && (syntax != SYNTAX_CSV || survey.columns.first_row))
-        judge_records(&survey, head, &keys, &header);
-    vocabulary_clear(&keys);
-    /* With no process, only a draft can find which key the peers' names refer to. */
-    bool names_others = *survey.keys[FIELD_HOST] || *survey.keys[FIELD_PID] || *survey.keys[FIELD_THREAD] ||
-                        *survey.keys[KEY_TO] || *survey.keys[KEY_FROM];
-    if (!survey.with_process && survey.with_messages && names_others)
-        survey.native = 0;
+    if (begin_survey(&survey, head, &header))
+        choose_keys(&survey, head, &header);
+    if (*survey.keys[FIELD_EVENT])
+        finish_survey(&survey, head, &header);
+    return survey.native && 2 * survey.native >= survey.records;
+}
+
+NativeSurvey native_survey(Syntax syntax, const LineSample *head)
+{
+    NativeSurvey survey = {syntax};
+    g_auto(Pairs) header = {0};
+    if (!begin_survey(&survey, head, &header))
+        return (NativeSurvey){syntax, columns_survey(head, field_vocabulary())};
+    if (choose_keys(&survey, head, &header))
+        survey_whole_file(&survey, head->source, &header);
+    finish_survey(&survey, head, &header);
     return survey;
 }

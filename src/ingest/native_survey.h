@@ -33,9 +33,10 @@ typedef struct NativeSurvey {
     char second_exit[KEY_BYTES]; /* a word for an exit that only repeats another, as `released` after `release` */
 } NativeSurvey;
 
-/* With `for_reading`, keys that are no field are also judged by lines from all over the file. Without it, the survey
- * stops once it is clear that the file is not native. */
-NativeSurvey native_survey(Syntax syntax, const LineSample *head, bool for_reading);
+/* Whether a file that starts with these lines can be read with no format file. */
+bool native_detect(Syntax syntax, const LineSample *head);
+/* Keys that are no field are also judged by lines from all over the file. */
+NativeSurvey native_survey(Syntax syntax, const LineSample *head);
 /* Fills an empty vocabulary with the keys, whose slots are their meanings. */
 void native_survey_keys(const NativeSurvey *survey, Vocabulary *keys);
 /* A small whole number under `ts` is more likely a logical clock. */

@@ -144,7 +144,7 @@ G_GNUC_NO_INLINE static uint32_t parse_afresh(ParseCache *table, uint16_t *slot,
 __attribute__((always_inline)) static inline CachedParse *find_parse(ParseCache *table, Text text, uint16_t **slot)
 {
     *slot = NULL;
-    if (text.length < sizeof(Lanes) || text.length > LONGEST_TEXT || table->skips_left)
+    if (text.length < sizeof(Lanes) || text.length > LONGEST_TEXT || !parse_cache_is_in_use(table))
         return NULL;
     *slot = &table->slots[mask_digits(text, table->masked) >> (64 - SLOT_BITS)];
     for (int tries = 1; **slot; ++*slot) {

@@ -325,7 +325,6 @@ G_GNUC_NO_INLINE bool sink_bad_line(Sink *sink, const Line *line, const char *fo
         va_end(arguments);
     }
     sink->next_time_count = 0;
-    sink->like_events_missed = UINT64_MAX; /* it was not read to its end, so it shows nothing about lines like it */
     count_unmatched(sink, line, cause);
     if (remarked)
         add_remark(sink->batch, REMARK_BAD_LINE, line->number, g_steal_pointer(&cause));

@@ -1,5 +1,7 @@
 #include "trace/trace.h"
 
+#include "base/lanes.h"
+
 #include <inttypes.h>
 
 const char *const event_kind_names[EVENT_KINDS] = {"request", "enter", "exit",       "abort",        "renew", "use",
@@ -116,15 +118,18 @@ static inline uint32_t offset_in_span(Trace *trace, Location location)
 
 static inline bool needs_rare_columns(const Trace *trace, const Event *event)
 {
-#define X(type, name, absent) | (IS_RARE(name) ? (uintptr_t)trace->name | (uint64_t)(event->name ^ (absent)) : 0)
-    return 0 TRACE_OPTIONAL_COLUMNS(X);
+    const Event blank = event_blank();
+    Lanes differences = {0};
+    for (size_t at = 0; at < RARE_BYTES; at += sizeof(Lanes))
+        differences |= lanes_at((const char *)event + at) ^ lanes_at((const char *)&blank + at);
+#define X(type, name, absent) | (IS_RARE(name) ? (uintptr_t)trace->name : 0)
+    return lanes_any(differences) TRACE_OPTIONAL_COLUMNS(X);
 #undef X
 }
+G_STATIC_ASSERT(RARE_BYTES % sizeof(Lanes) == 0);
 
-/* It takes a copy, so that a caller's event can stay in registers. */
-G_GNUC_NO_INLINE static void set_rare_columns(Trace *trace, uint32_t at, Event copy)
+G_GNUC_NO_INLINE static void set_rare_columns(Trace *trace, uint32_t at, const Event *event)
 {
-    const Event *event = &copy;
 #define X(type, name, absent)    \
     if (IS_RARE(name)) {         \
         SET_COLUMN(name, absent) \
@@ -150,7 +155,7 @@ void trace_add(Trace *trace, const Event *event)
     TRACE_OPTIONAL_COLUMNS(X)
 #undef X
     if (G_UNLIKELY(needs_rare_columns(trace, event)))
-        set_rare_columns(trace, at, *event);
+        set_rare_columns(trace, at, event);
     trace->kind_count[event->kind]++;
     trace->count = at + 1;
 }
