@@ -18,7 +18,7 @@ struct WorkQueue {
     pthread_cond_t has_task, has_room;
     WorkTask *tasks;                  /* a ring of `most_tasks` */
     uint64_t delivered, taken, added; /* counts of tasks */
-    unsigned workers;                 /* threads that have taken their number */
+    unsigned workers;                 /* started threads that have taken their number; the caller's is 0 */
     bool delivering, stopped, closed;
     GQueue spare_results;
 };
@@ -58,24 +58,31 @@ static void deliver_ready_results(WorkQueue *queue)
     queue->delivering = false;
 }
 
-/* The caller holds the mutex. It is released while a task runs. */
+/* False if no task waits. The caller holds the mutex. It is released while the task runs. */
+static bool run_next_task(WorkQueue *queue, unsigned worker)
+{
+    if (queue->taken == queue->added)
+        return false;
+    WorkTask *task = task_at(queue, queue->taken++);
+    pthread_mutex_unlock(&queue->mutex);
+    queue->setup.run(task, task->input, worker, queue->setup.data);
+    pthread_mutex_lock(&queue->mutex);
+    task->finished = true;
+    deliver_ready_results(queue);
+    return true;
+}
+
 static void run_waiting_tasks(WorkQueue *queue, unsigned worker)
 {
-    while (queue->taken < queue->added) {
-        WorkTask *task = task_at(queue, queue->taken++);
-        pthread_mutex_unlock(&queue->mutex);
-        queue->setup.run(task, task->input, worker, queue->setup.data);
-        pthread_mutex_lock(&queue->mutex);
-        task->finished = true;
-        deliver_ready_results(queue);
-    }
+    while (run_next_task(queue, worker))
+        ;
 }
 
 static void *run_until_closed(void *data)
 {
     WorkQueue *queue = data;
     pthread_mutex_lock(&queue->mutex);
-    unsigned worker = queue->workers++;
+    unsigned worker = ++queue->workers;
     for (run_waiting_tasks(queue, worker); !queue->closed; run_waiting_tasks(queue, worker))
         pthread_cond_wait(&queue->has_task, &queue->mutex);
     pthread_mutex_unlock(&queue->mutex);
@@ -97,7 +104,8 @@ bool work_queue_add(WorkQueue *queue, void *input)
 {
     pthread_mutex_lock(&queue->mutex);
     while (queue->added - queue->delivered == queue->setup.most_tasks)
-        pthread_cond_wait(&queue->has_room, &queue->mutex);
+        if (!(queue->setup.caller_helps && run_next_task(queue, 0)))
+            pthread_cond_wait(&queue->has_room, &queue->mutex);
     *task_at(queue, queue->added++) = (WorkTask){queue, input};
     /* The first task waits here for a second, since most jobs are one task and need no thread. */
     while (queue->added == 2 && queue->started < queue->setup.threads &&
@@ -115,10 +123,10 @@ bool work_queue_add(WorkQueue *queue, void *input)
 bool work_queue_finish(WorkQueue *queue)
 {
     pthread_mutex_lock(&queue->mutex);
-    if (!queue->started)
-        run_waiting_tasks(queue, 0);
     queue->closed = true;
     pthread_cond_broadcast(&queue->has_task);
+    if (!queue->started || queue->setup.caller_helps)
+        run_waiting_tasks(queue, 0);
     pthread_mutex_unlock(&queue->mutex);
     for (unsigned i = 0; i < queue->started; i++)
         pthread_join(queue->threads[i], NULL);

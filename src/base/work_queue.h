@@ -13,15 +13,18 @@ typedef struct WorkQueue WorkQueue;
 typedef struct WorkTask WorkTask;
 
 typedef struct WorkQueueSetup {
-    unsigned threads;    /* With 0, or if there is only one task, the caller's thread does the work. */
+    unsigned threads;    /* to start. With 0, or if there is only one task, the caller's thread does the work. */
     unsigned most_tasks; /* that may be unfinished at once; at least 2 */
-    /* Called once for every task, even after the queue has stopped. `worker` is below MAX(threads, 1), and no two calls
+    /* Called once for every task, even after the queue has stopped. `worker` is at most `threads`, and no two calls
      * that run at the same time have the same one. */
     void (*run)(WorkTask *task, void *input, unsigned worker, void *data);
     /* Returning false stops the queue: later results are freed without being delivered. */
     bool (*deliver)(void *result, void *data);
     GDestroyNotify free_result;
     void *data;
+    /* The caller runs tasks instead of waiting. A thread started in its place may share a core with another for long.
+     */
+    bool caller_helps;
 } WorkQueueSetup;
 
 WorkQueue *work_queue_new(WorkQueueSetup setup);

@@ -34,8 +34,10 @@ bool add_files(GPtrArray *files, const char *path, GError **error)
         int fd = open(path, O_RDONLY | O_CLOEXEC);
         if (fd < 0)
             return error_set(error, "%s: %s", path, g_strerror(errno));
-        g_ptr_array_add(files, source_new(path));
-        source_set_file(files->pdata[files->len - 1], path, fd, &status);
+        Source *source = source_new(path);
+        g_ptr_array_add(files, source);
+        source_set_file(source, path, fd, &status);
+        source_keep_start(source, 0);
         close(fd);
         return true;
     }

@@ -165,7 +165,8 @@ static void rename_by_file(Holders *holders, const Separation *separations)
 void holders_separate_files(Holders *holders)
 {
     const Trace *trace = holders->trace;
-    g_autofree bool *suspects = trace->time && trace->spans->len > 1 ? find_suspects(holders) : NULL;
+    g_autofree bool *suspects =
+        trace->spans->len > 1 && trace_time_falls(trace, 0, trace->count) ? find_suspects(holders) : NULL;
     if (!suspects)
         return;
     g_autofree int64_t *groups = g_new(int64_t, trace->count);

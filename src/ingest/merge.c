@@ -18,6 +18,11 @@ typedef struct FileProgress {
     GArray *unmatched_remarks; /* Remark: kept until the file ends, and dropped if it gave no event */
 } FileProgress;
 
+/* How many of a RunPart's events and incomplete times have been taken. */
+typedef struct PartPlace {
+    uint32_t event, incomplete;
+} PartPlace;
+
 struct Merge {
     Log *log;
     const Inputs *inputs;
@@ -90,8 +95,12 @@ static void end_file(Merge *merge)
     }
 }
 
-static void begin_file(Merge *merge, const Source *source)
+static void go_to_file(Merge *merge, uint32_t index)
 {
+    const Source *source = inputs_source(merge->inputs, index);
+    if (source == merge->file.source)
+        return;
+    end_file(merge);
     if (!merge->file.source || !g_str_equal(merge->file.source->stream, source->stream)) {
         merge->run = 0;
         merge->run_has_events = false;
@@ -122,12 +131,16 @@ static void note_times(Merge *merge, const Trace *events, uint32_t from, uint32_
     }
 }
 
-static void complete_times(Merge *merge, const RunPart *part)
+/* Takes the part's events up to `end`, which are of the current file. */
+static void take_events(Merge *merge, const RunPart *part, PartPlace *place, uint32_t end)
 {
     Trace *events = part->trace;
-    uint32_t noted = 0;
-    for (unsigned i = 0; i < part->incomplete->len; i++) {
-        const IncompleteTime *incomplete = &g_array_index(part->incomplete, IncompleteTime, i);
+    uint32_t noted = place->event;
+    merge->run_has_events |= end > place->event;
+    for (; place->incomplete < part->incomplete->len; place->incomplete++) {
+        const IncompleteTime *incomplete = &g_array_index(part->incomplete, IncompleteTime, place->incomplete);
+        if (incomplete->event >= end)
+            break;
         /* An event's other times are completed from its own. */
         uint32_t up_to = incomplete->event + (incomplete->field != FIELD_TIME);
         note_times(merge, events, noted, up_to);
@@ -140,7 +153,10 @@ static void complete_times(Merge *merge, const RunPart *part)
         if (column && column[incomplete->event] != NO_VALUE)
             column[incomplete->event] = complete_time(column[incomplete->event], incomplete, zone, merge->before);
     }
-    note_times(merge, events, noted, events->count);
+    note_times(merge, events, noted, end);
+    for (uint32_t event = place->event, before = merge->file.lines, *line = events->line; event < end; event++)
+        line[event] += before;
+    place->event = end;
 }
 
 /* Reserves room for the number of events that the bytes so far predict. Columns that get their full length early lie in
@@ -167,7 +183,7 @@ static const Trace *add_to_run(Merge *merge, RunPart *part)
     return *run;
 }
 
-static bool merge_part(Merge *merge, const EventBatch *batch, RunPart *part, GError **error)
+static bool merge_part(Merge *merge, const EventBatch *batch, RunPart *part, PartPlace place, GError **error)
 {
     if (part->starts_run && merge->run_has_events) {
         merge->run++;
@@ -178,7 +194,6 @@ static bool merge_part(Merge *merge, const EventBatch *batch, RunPart *part, GEr
         return true;
     if (part->label != NONE)
         merge->run = names_intern(&merge->labels, batch->labels.texts[part->label]);
-    merge->run_has_events = true;
     if (merge->run >= LIMIT_RUNS)
         return error_set(error, "the logs hold more runs than the limit of %d", LIMIT_RUNS);
     while (merge->log->runs->len <= merge->run)
@@ -186,10 +201,7 @@ static bool merge_part(Merge *merge, const EventBatch *batch, RunPart *part, GEr
     if (events->count > INT32_MAX - log_run(merge->log, merge->run)->count)
         return error_set(error, "%s: past the limit of %d events in a run", merge->file.source->name, INT32_MAX);
 
-    complete_times(merge, part);
-    for (uint32_t event = 0, count = events->count, before = merge->file.lines, *line = events->line; event < count;
-         event++)
-        line[event] += before;
+    take_events(merge, part, &place, events->count);
     return add_to_run(merge, part)->processes.count <= LIMIT_PROCESSES ||
            error_set(error, "%s: past the limit of %d processes", merge->file.source->name, LIMIT_PROCESSES);
 }
@@ -219,14 +231,27 @@ static void merge_remarks(Merge *merge, EventBatch *batch)
             options_set(merge->log->options, batch->assumed->pdata[i], batch->assumed->pdata[i + 1], NULL);
 }
 
+/* Returns where the events of the batch's last file start, in its first part. */
+static PartPlace merge_plain_files(Merge *merge, const EventBatch *batch)
+{
+    PartPlace place = {0};
+    for (unsigned i = 0; i < batch->plain_files->len; i++) {
+        const PlainFile *plain = &g_array_index(batch->plain_files, PlainFile, i);
+        go_to_file(merge, plain->source);
+        take_events(merge, &g_array_index(batch->parts, RunPart, 0), &place, plain->end);
+        merge->naming[plain->source] = plain->naming;
+        merge->file.events = plain->events;
+        merge->file.unmatched = plain->unmatched;
+    }
+    return place;
+}
+
 bool merge_batch(Merge *merge, EventBatch *batch, GError **error)
 {
+    PartPlace first = merge_plain_files(merge, batch);
+    go_to_file(merge, batch->source);
     FileProgress *file = &merge->file;
-    const Source *source = inputs_source(merge->inputs, batch->source);
-    if (source != file->source) {
-        end_file(merge);
-        begin_file(merge, source);
-    }
+    const Source *source = file->source;
     if (batch->error) {
         if (batch->error_line)
             g_prefix_error(&batch->error, "%s:%u: ", source->name, file->lines + batch->error_line);
@@ -235,7 +260,7 @@ bool merge_batch(Merge *merge, EventBatch *batch, GError **error)
     }
     merge->bytes += batch->bytes;
     for (unsigned i = 0; i < batch->used; i++)
-        if (!merge_part(merge, batch, &g_array_index(batch->parts, RunPart, i), error))
+        if (!merge_part(merge, batch, &g_array_index(batch->parts, RunPart, i), i ? (PartPlace){0} : first, error))
             return false;
     merge_remarks(merge, batch);
     merge->log->drafted |= batch->drafted;

@@ -18,6 +18,7 @@ enum {
 typedef struct ReadTask {
     uint32_t source, last_source;
     uint64_t from, to; /* in bytes; `to` applies to each of the sources */
+    uint64_t bytes;    /* in all */
 } ReadTask;
 
 /* What a thread keeps from one task to the next. */
@@ -42,27 +43,39 @@ static bool is_in_order(const ReadPipeline *pipeline, uint32_t source)
     return pipeline->plan->files[source].reader->in_order || pipeline->rules->watcher;
 }
 
-static bool continues_task(const ReadPipeline *pipeline, uint32_t source)
+static bool begins_stream(const Inputs *inputs, uint32_t source)
+{
+    return !source || !g_str_equal(inputs_source(inputs, source - 1)->stream, inputs_source(inputs, source)->stream);
+}
+
+/* Whether the file joins the last task: as the next of a rotation that is read in order, or as one more small file. */
+static bool joins_task(const ReadPipeline *pipeline, const ReadTask *last, uint32_t source, uint64_t size)
 {
     const ReadPlan *plan = pipeline->plan;
-    return source > 0 && is_in_order(pipeline, source) && !plan->files[source - 1].ignored &&
-           plan->files[source - 1].reader == plan->files[source].reader &&
-           g_str_equal(inputs_source(plan->inputs, source - 1)->stream, inputs_source(plan->inputs, source)->stream);
+    if (last->last_source + 1 != source || plan->files[last->source].reader != plan->files[source].reader)
+        return false;
+    if (is_in_order(pipeline, source))
+        return !begins_stream(plan->inputs, source);
+    /* A stream begins in the first run, while a later file of a rotation may be in any. */
+    return last->from + last->bytes + size <= CHUNK_BYTES &&
+           (begins_stream(plan->inputs, last->source) || !begins_stream(plan->inputs, source));
 }
 
 /* Returns the bytes to be read. */
 static uint64_t add_tasks(ReadPipeline *pipeline, uint32_t source, uint64_t bytes)
 {
+    GArray *tasks = pipeline->tasks;
     uint64_t size = MIN(inputs_source(pipeline->plan->inputs, source)->size, bytes);
-    if (continues_task(pipeline, source)) {
-        g_array_index(pipeline->tasks, ReadTask, pipeline->tasks->len - 1).last_source = source;
-    } else if (is_in_order(pipeline, source)) {
-        ReadTask task = {source, source, 0, bytes};
-        g_array_append_val(pipeline->tasks, task);
+    ReadTask *last = tasks->len ? &g_array_index(tasks, ReadTask, tasks->len - 1) : NULL;
+    if (last && joins_task(pipeline, last, source, size)) {
+        last->last_source = source;
+        last->bytes += size;
+    } else if (is_in_order(pipeline, source) || (size && size <= CHUNK_BYTES)) {
+        *array_push(tasks, ReadTask) = (ReadTask){source, source, 0, bytes, size};
     } else {
-        for (uint64_t from = 0; from < size; from += CHUNK_BYTES) {
-            ReadTask task = {source, source, from, MIN(from + CHUNK_BYTES, size)};
-            g_array_append_val(pipeline->tasks, task);
+        for (uint64_t from = 0, to; from < size; from = to) {
+            to = MIN(from + CHUNK_BYTES, size);
+            *array_push(tasks, ReadTask) = (ReadTask){source, source, from, to, to - from};
         }
     }
     return size;
@@ -104,17 +117,17 @@ static void read_chunk(ReadWorker *worker, FilePlan *file, void *state, const So
     EventBatch *batch = worker->sink.batch;
     const Reader *reader = file->reader;
     LineBuffer *lines = &worker->lines;
-    batch->bytes = to - from;
+    batch->bytes += to - from;
     lines->wrapper = source->wrapper;
     /* Only a large file is worth it, since a line that was cut before its word is passed over too. */
     lines_search_for(lines, worker->sink.rules->watcher || source->size <= CHUNK_BYTES ? NULL : reader->words);
     for (; from < to && !batch->error; from += WINDOW_BYTES) {
         if (!lines_load(lines, source, from, MIN(from + WINDOW_BYTES, to), &batch->error))
             break;
-        if (!from)
+        if (!from && lines->words)
             note_deadlock(file, lines_loaded(lines), true);
         for (Line line; !batch->error && lines_next(lines, &line);) {
-            note_deadlock(file, line.text, false);
+            note_deadlock(file, line.text, !from);
             read_line(reader, state, &line, &worker->sink);
             like_events_read(&worker->sink, lines);
             lines_judge_search(lines);
@@ -123,29 +136,70 @@ static void read_chunk(ReadWorker *worker, FilePlan *file, void *state, const So
     batch->unmatched += lines->skipped;
 }
 
-static void read_chunks(ReadPipeline *pipeline, ReadWorker *worker, const ReadTask *task, void *state, WorkTask *queued)
+/* A task while it runs. */
+typedef struct TaskProgress {
+    ReadPipeline *pipeline;
+    ReadWorker *worker;
+    WorkTask *queued;
+    EventBatch *batch; /* not yet submitted, or NULL */
+    bool stopped;
+} TaskProgress;
+
+static void submit_batch(TaskProgress *progress)
 {
-    const Reader *reader = pipeline->plan->files[task->source].reader;
-    for (uint32_t index = task->source; index <= task->last_source; index++) {
-        const Source *source = inputs_source(pipeline->plan->inputs, index);
-        uint64_t from = task->from, end = MIN(source->size, task->to);
-        worker->lines.number = 0;
-        do {
-            uint64_t to = MIN(from + CHUNK_BYTES, end);
-            EventBatch *spare = work_task_reuse(queued), *batch = spare ? spare : batch_new();
-            sink_begin(&worker->sink, batch, reader, source, index);
-            progress_add(pipeline->progress, to - from);
-            read_chunk(worker, &pipeline->plan->files[index], state, source, from, to);
-            if (to == end && index == task->last_source && reader->finish && !batch->error)
-                reader->finish(state, &worker->sink);
-            batch->lines = is_in_order(pipeline, index) ? 0 : worker->lines.number;
-            gather_dates(pipeline, &worker->sink);
-            bool failed = batch->error;
-            if (!work_task_submit(queued, batch) || failed)
-                return;
-            from = to;
-        } while (from < end);
+    if (!progress->batch)
+        return;
+    gather_dates(progress->pipeline, &progress->worker->sink);
+    bool failed = progress->batch->error;
+    progress->stopped = !work_task_submit(progress->queued, g_steal_pointer(&progress->batch)) || failed;
+}
+
+/* False if the reading has stopped. */
+static bool begin_chunk(TaskProgress *progress, uint32_t index)
+{
+    const ReadPlan *plan = progress->pipeline->plan;
+    Sink *sink = &progress->worker->sink;
+    if (progress->batch && !is_in_order(progress->pipeline, index) && batch_can_go_on(progress->batch)) {
+        sink_next_file(sink, inputs_source(plan->inputs, index), index);
+        return true;
     }
+    submit_batch(progress);
+    if (progress->stopped)
+        return false;
+    EventBatch *spare = work_task_reuse(progress->queued);
+    progress->batch = spare ? spare : batch_new();
+    sink_begin(sink, progress->batch, plan->files[index].reader, inputs_source(plan->inputs, index), index);
+    return true;
+}
+
+static void read_file(TaskProgress *progress, const ReadTask *task, uint32_t index, void *state)
+{
+    ReadPipeline *pipeline = progress->pipeline;
+    const Source *source = inputs_source(pipeline->plan->inputs, index);
+    uint64_t from = task->from, end = MIN(source->size, task->to);
+    progress->worker->lines.number = 0;
+    do {
+        uint64_t to = MIN(from + CHUNK_BYTES, end);
+        if (!begin_chunk(progress, index))
+            return;
+        progress_add(pipeline->progress, to - from);
+        read_chunk(progress->worker, &pipeline->plan->files[index], state, source, from, to);
+        progress->batch->lines = is_in_order(pipeline, index) ? 0 : progress->worker->lines.number;
+        from = to;
+    } while (from < end);
+}
+
+/* Reads the files from `first` to `last` with one state of their reader. */
+static void read_files(TaskProgress *progress, const ReadTask *task, uint32_t first, uint32_t last)
+{
+    const ReadPlan *plan = progress->pipeline->plan;
+    const Reader *reader = plan->files[first].reader;
+    void *state = reader->open(reader, inputs_source(plan->inputs, first), plan->files[first].survey);
+    for (uint32_t index = first; index <= last && !progress->stopped; index++)
+        read_file(progress, task, index, state);
+    if (reader->finish && progress->batch && !progress->batch->error)
+        reader->finish(state, &progress->worker->sink);
+    reader->close(state);
 }
 
 static void run_task(WorkTask *queued, void *input, unsigned worker, void *data)
@@ -155,17 +209,20 @@ static void run_task(WorkTask *queued, void *input, unsigned worker, void *data)
     /* Each thread allocates its own, so that two do not write to the same cache line. */
     if (!pipeline->workers[worker])
         pipeline->workers[worker] = g_memdup2(&(ReadWorker){.sink = {pipeline->rules}}, sizeof(ReadWorker));
-    const FilePlan *file = &pipeline->plan->files[task->source];
-    void *state = file->reader->open(file->reader, inputs_source(pipeline->plan->inputs, task->source), file->survey);
-    read_chunks(pipeline, pipeline->workers[worker], task, state, queued);
-    file->reader->close(state);
+    TaskProgress progress = {pipeline, pipeline->workers[worker], queued};
+    if (is_in_order(pipeline, task->source))
+        read_files(&progress, task, task->source, task->last_source);
+    else
+        for (uint32_t index = task->source; index <= task->last_source && !progress.stopped; index++)
+            read_files(&progress, task, index, index);
+    submit_batch(&progress);
 }
 
 static bool run_tasks(ReadPipeline *pipeline, unsigned threads)
 {
     g_autofree ReadWorker **workers = pipeline->workers = g_new0(ReadWorker *, threads);
-    WorkQueue *queue = work_queue_new((WorkQueueSetup){threads > 1 ? threads : 0, TASKS_AHEAD * threads, run_task,
-                                                       merge_result, (GDestroyNotify)batch_free, pipeline});
+    WorkQueue *queue = work_queue_new((WorkQueueSetup){threads - 1, TASKS_AHEAD * threads, run_task, merge_result,
+                                                       (GDestroyNotify)batch_free, pipeline, .caller_helps = true});
     for (unsigned i = 0; i < pipeline->tasks->len; i++)
         if (!work_queue_add(queue, &g_array_index(pipeline->tasks, ReadTask, i)))
             break;

@@ -5,6 +5,7 @@
 #include "ingest/parse_cache.h"
 #include "ingest/usual_words.h"
 #include "input/limits.h"
+#include "input/series.h"
 #include "input/text.h"
 
 #include <stdatomic.h>
@@ -27,6 +28,8 @@ typedef struct FileVisit {
     ReadPlan *plan;
     void (*action)(const struct FileVisit *visit, FilePlan *file, Source *source);
     const Reader *const *candidates;
+    const SeriesMember *series; /* these two are by source, and only for plan_detect */
+    const bool *differs;        /* the samples of this first file's series are wrapped, or are not read alike */
     atomic_uint next;
 } FileVisit;
 
@@ -202,17 +205,22 @@ static void detect_within(const FileVisit *visit, FilePlan *file, Source *source
         choose(file, reader, unwrapped ? choose_wrapping(source, reader, raw, unwrapped) : raw);
 }
 
-/* Gives the file the only candidate or, with no candidates, the built-in format file that a search finds. */
-static void visit_to_assign(const FileVisit *visit, FilePlan *file, Source *source)
+/* `reader` may be NULL. */
+static void assign(FilePlan *file, const Source *source, const Reader *reader)
 {
-    const Reader *reader = visit->candidates ? visit->candidates[0] : search_whole(visit, file, source);
     g_autoptr(LineSample) head =
         reader ? sample_new(source, source->wrapper, reader->survey ? HEAD_BYTES : 0, &file->error) : NULL;
     if (head)
         choose(file, reader, head);
 }
 
-static void visit_to_detect(const FileVisit *visit, FilePlan *file, Source *source)
+/* Gives the file the only candidate or, with no candidates, the built-in format file that a search finds. */
+static void visit_to_assign(const FileVisit *visit, FilePlan *file, Source *source)
+{
+    assign(file, source, visit->candidates ? visit->candidates[0] : search_whole(visit, file, source));
+}
+
+static void detect(const FileVisit *visit, FilePlan *file, Source *source)
 {
     /* With one candidate, only the wrapper is to be found. */
     if (visit->candidates && !visit->candidates[1] && wrappers_all_ruled_out(source->wrappers_ruled_out)) {
@@ -226,6 +234,23 @@ static void visit_to_detect(const FileVisit *visit, FilePlan *file, Source *sour
     if (!file->reader && !file->error && source->size > HEAD_BYTES)
         detect_within(visit, file, source, source->wrapper ? MIN(deep, 8 * LEAST_DEEP_BYTES) : deep, true);
     source_keep_start(source, 0);
+}
+
+static void visit_sample(const FileVisit *visit, FilePlan *file, Source *source)
+{
+    if (visit->series[file - visit->plan->files].is_sample)
+        detect(visit, file, source);
+}
+
+static void visit_rest_of_series(const FileVisit *visit, FilePlan *file, Source *source)
+{
+    SeriesMember member = visit->series[file - visit->plan->files];
+    if (member.is_sample)
+        return;
+    if (visit->differs[member.first] || source->rewritten)
+        detect(visit, file, source);
+    else
+        assign(file, source, visit->plan->files[member.first].reader);
 }
 
 static void *visit_files(void *data)
@@ -258,7 +283,16 @@ bool plan_detect(ReadPlan *plan, const Reader *const *candidates, GError **error
     if (!candidates && plan->detected)
         return true;
     plan->detected |= !candidates;
-    return run_visit(&(FileVisit){plan, visit_to_detect, candidates}, error);
+    g_autofree SeriesMember *series = series_find(plan->inputs);
+    if (!run_visit(&(FileVisit){plan, visit_sample, candidates, series}, error))
+        return false;
+    /* Each file's wrapper names its own hosts. */
+    g_autofree bool *differs = g_new0(bool, plan->inputs->sources->len);
+    for (unsigned i = 0; i < plan->inputs->sources->len; i++)
+        differs[series[i].first] |=
+            series[i].is_sample && (inputs_source(plan->inputs, i)->wrapper || plan->files[i].host ||
+                                    plan->files[i].reader != plan->files[series[i].first].reader);
+    return run_visit(&(FileVisit){plan, visit_rest_of_series, candidates, series, differs}, error);
 }
 
 bool plan_search(ReadPlan *plan, GError **error)

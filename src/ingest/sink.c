@@ -24,6 +24,7 @@ static void part_clear(void *data)
 EventBatch *batch_new(void)
 {
     EventBatch *batch = g_new0(EventBatch, 1);
+    batch->plain_files = g_array_new(false, false, sizeof(PlainFile));
     batch->parts = g_array_new(false, false, sizeof(RunPart));
     g_array_set_clear_func(batch->parts, part_clear);
     batch->labelled = g_array_new(false, false, sizeof(unsigned));
@@ -38,7 +39,8 @@ static void batch_reset(EventBatch *batch)
 {
     names_clear(&batch->labels);
     g_clear_error(&batch->error);
-    *batch = (EventBatch){.parts = batch->parts,
+    *batch = (EventBatch){.plain_files = g_array_set_size(batch->plain_files, 0),
+                          .parts = batch->parts,
                           .labelled = g_array_set_size(batch->labelled, 0),
                           .remarks = g_array_set_size(batch->remarks, 0),
                           .sentences = g_array_set_size(batch->sentences, 0),
@@ -49,6 +51,7 @@ static void batch_reset(EventBatch *batch)
 void batch_free(EventBatch *batch)
 {
     batch_reset(batch);
+    g_array_unref(batch->plain_files);
     g_array_unref(batch->parts);
     g_array_unref(batch->labelled);
     g_array_unref(batch->remarks);
@@ -99,6 +102,16 @@ static void set_reader(Sink *sink, const Reader *reader)
     word_cache_reset(&sink->messages);
 }
 
+static void begin_file(Sink *sink, const Source *source, uint32_t source_index)
+{
+    sink->batch->source = source_index;
+    sink->file_process = text_of(source->process);
+    sink->prefix = text_of("");
+    sink->like_events = NULL;
+    sink->like_events_missed = UINT64_MAX;
+    g_string_truncate(sink->entry_line, 0);
+}
+
 void sink_begin(Sink *sink, EventBatch *batch, const Reader *reader, const Source *source, uint32_t source_index)
 {
     if (sink->reader) {
@@ -117,15 +130,26 @@ void sink_begin(Sink *sink, EventBatch *batch, const Reader *reader, const Sourc
     time_parser_set_order(sink->common_times, sink->rules->date_order);
     if (reader != sink->reader)
         set_reader(sink, reader);
-    sink->file_process = text_of(source->process);
-    sink->prefix = text_of("");
-    sink->like_events = NULL;
-    sink->like_events_missed = UINT64_MAX;
-    g_string_truncate(sink->entry_line, 0);
     sink->batch = batch;
     batch_reset(batch);
-    batch->source = source_index;
     add_part(sink, false, NONE);
+    begin_file(sink, source, source_index);
+}
+
+bool batch_can_go_on(const EventBatch *batch)
+{
+    return batch->used == 1 && !batch->error && !batch->bad && !batch->unread && !batch->remarks->len &&
+           !batch->sentences->len && !batch->ambiguous_line;
+}
+
+void sink_next_file(Sink *sink, const Source *source, uint32_t source_index)
+{
+    EventBatch *batch = sink->batch;
+    g_assert(batch_can_go_on(batch));
+    *array_push(batch->plain_files, PlainFile) =
+        (PlainFile){batch->source, sink->part->trace->count, batch->events, batch->unmatched, batch->naming};
+    batch->events = batch->unmatched = batch->naming = 0;
+    begin_file(sink, source, source_index);
 }
 
 void sink_new_run(Sink *sink)

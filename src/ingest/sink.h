@@ -33,8 +33,17 @@ typedef struct RunPart {
     uint32_t label; /* its events' `run` field, among the batch's labels; or NONE */
 } RunPart;
 
-/* All that was read from one chunk of a file. */
+/* A whole file that gave nothing but events of one run, and lines that are only counted. */
+typedef struct PlainFile {
+    uint32_t source;
+    uint32_t end; /* of its events, in the batch's first part */
+    uint64_t events, unmatched;
+    uint8_t naming;
+} PlainFile;
+
+/* All that was read from one chunk of a file. Small files share a batch, so that its names are interned only once. */
 typedef struct EventBatch {
+    GArray *plain_files; /* PlainFile: those before `source`. The counts below leave them out, but for `bytes` */
     uint32_t source;
     uint64_t bytes;
     uint32_t lines; /* how many, if they are numbered from the chunk's start; else 0 */
@@ -108,6 +117,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sink, sink_clear)
 
 /* Empties the batch and starts to fill it. */
 void sink_begin(Sink *sink, EventBatch *batch, const Reader *reader, const Source *source, uint32_t source_index);
+/* Whether the file that has just been read is a PlainFile, so that the batch can take another. */
+bool batch_can_go_on(const EventBatch *batch);
+/* Goes on to another file of the same reader, in the same batch. */
+void sink_next_file(Sink *sink, const Source *source, uint32_t source_index);
 /* Adds a remark about the line, unless the text is empty. */
 void sink_remark(Sink *sink, RemarkKind kind, const Line *line, Text text);
 /* Later events go to the run of this name. */

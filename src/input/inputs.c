@@ -8,6 +8,7 @@
 #include "input/newest_first.h"
 #include "input/pieces.h"
 #include "input/reshape.h"
+#include "input/series.h"
 #include "input/text.h"
 #include "input/unpack.h"
 
@@ -127,8 +128,11 @@ static bool skip_padding(Source *source, char buffer[HEAD_BYTES], Text *head, GE
 /* A few stray control bytes, or one hole of NULs, do not make a log binary. */
 static bool is_binary(Text head)
 {
+    unsigned char lowest = UCHAR_MAX;
+    for (size_t i = 0; i < head.length; i++)
+        lowest = MIN(lowest, (unsigned char)head.data[i]);
     unsigned controls = 0;
-    for (size_t i = 1; i < head.length; i++) {
+    for (size_t i = 1; lowest < '\a' && i < head.length; i++) {
         unsigned char byte = head.data[i];
         controls += (byte < '\a') & ((byte | head.data[i - 1]) != 0);
     }
@@ -158,10 +162,10 @@ static bool keep_text(InputWalk *walk, Source *owned, char buffer[HEAD_BYTES], T
     g_autoptr(Source) source = owned;
     if (!skip_padding(source, buffer, &head, error))
         return false;
-    if (is_binary(head) && source->named)
-        return error_set(error, "%s: this is not text; if it is, name its encoding with --encoding", source->name);
     if (is_binary(head))
-        return skip_file(walk, source->name, "not text");
+        return source->named
+                   ? error_set(error, "%s: this is not text; if it is, name its encoding with --encoding", source->name)
+                   : skip_file(walk, source->name, "not text");
     walk->bytes += source->size;
     if (walk->rules->max_bytes && walk->bytes > walk->rules->max_bytes)
         return error_set(error, "%s: past the limit of %" G_GUINT64_FORMAT " bytes", source->name,
@@ -169,6 +173,7 @@ static bool keep_text(InputWalk *walk, Source *owned, char buffer[HEAD_BYTES], T
     if (!make_readable(walk, &source, buffer, head, error))
         return false;
     source_keep_start(source, SOURCE_COMPARED_BYTES);
+    source->outline = series_outline(source->name, head);
     if (source->size < LARGE_FILE_BYTES || walk->open_files++ >= MOST_OPEN_FILES)
         source_close(source);
     g_ptr_array_add(walk->inputs->sources, g_steal_pointer(&source));
@@ -206,7 +211,6 @@ static bool add_source(InputWalk *walk, Source *owned, unsigned depth, GError **
 
     char buffer[HEAD_BYTES];
     Text head;
-    source_keep_start(source, SOURCE_JUDGED_BYTES);
     if (!read_head(source, buffer, &head, error))
         return false;
     Packing packing = packing_of(head);

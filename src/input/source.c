@@ -1,5 +1,7 @@
 #include "input/source.h"
 
+#include "input/text_parse.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -64,27 +66,47 @@ static bool read_fully(int fd, uint64_t offset, char *buffer, size_t length)
     return true;
 }
 
-/* A hash of both ends of the file's first `size` bytes, which tells a log that grew from one that was rewritten. */
-static uint32_t fingerprint(int fd, uint64_t size)
+/* `offset` is counted as `start` is. False if the bytes are not all in memory. */
+static bool read_kept(const Source *source, uint64_t offset, void *buffer, size_t length)
 {
-    char ends[2 * FINGERPRINT_BYTES];
+    bool kept = source->memory && offset >= source->memory_from && offset + length <= source->memory_to;
+    if (kept)
+        memcpy(buffer, source->memory + (offset - source->memory_from), length);
+    return kept;
+}
+
+/* A hash of both ends of the file's first `size` bytes, which tells a log that grew from one that was rewritten. Bytes
+ * that `known` has in memory are not read; it may be NULL. */
+static uint32_t fingerprint(const Source *known, int fd, uint64_t size)
+{
+    char bytes[FINGERPRINT_BYTES];
     size_t length = MIN(size, FINGERPRINT_BYTES);
-    if (!read_fully(fd, 0, ends, length) || !read_fully(fd, size - length, ends + length, length))
-        return 0;
-    g_autoptr(GBytes) bytes = g_bytes_new_static(ends, 2 * length);
-    return g_bytes_hash(bytes);
+    uint64_t hash = 0;
+    for (int end = 0; end < 2; end++) {
+        uint64_t offset = end * (size - length);
+        if (!(known && read_kept(known, offset, bytes, length)) && !read_fully(fd, offset, bytes, length))
+            return 0;
+        hash = hash_mix(hash ^ text_hash((Text){bytes, length}));
+    }
+    return (uint32_t)hash;
 }
 
 void source_set_file(Source *source, const char *path, int fd, const struct stat *status)
 {
     source->path = g_strdup(path);
-    source->file_size = status->st_size;
-    /* The hole that copytruncate leaves may be gigabytes long. */
-    off_t data = lseek(fd, 0, SEEK_DATA);
-    source->start = data >= 0 ? MIN(data, status->st_size) : errno == ENXIO ? status->st_size : 0;
-    source->size = source->file_size - source->start;
+    source->size = source->file_size = status->st_size;
     source->modified = status->st_mtim;
-    source->fingerprint = fingerprint(fd, source->file_size);
+    size_t length = MIN(source->size, SOURCE_JUDGED_BYTES);
+    source->memory = g_malloc(length + 1);
+    /* The next read reports a failure. */
+    source->memory_to = read_fully(fd, 0, source->memory, length) ? length : 0;
+    source->fingerprint = fingerprint(source, fd, source->file_size);
+    if (source->memory_to && !*source->memory) {
+        /* The hole that copytruncate leaves may be gigabytes long. */
+        off_t data = lseek(fd, 0, SEEK_DATA);
+        source->start = data >= 0 ? MIN(data, status->st_size) : errno == ENXIO ? status->st_size : 0;
+        source->size -= source->start;
+    }
 }
 
 static bool is_intact(const Source *source, int fd)
@@ -94,17 +116,15 @@ static bool is_intact(const Source *source, int fd)
         return false;
     if ((uint64_t)now.st_size == source->file_size)
         return now.st_mtim.tv_sec == source->modified.tv_sec && now.st_mtim.tv_nsec == source->modified.tv_nsec;
-    return (uint64_t)now.st_size > source->file_size && fingerprint(fd, source->file_size) == source->fingerprint;
+    return (uint64_t)now.st_size > source->file_size && fingerprint(NULL, fd, source->file_size) == source->fingerprint;
 }
 
 bool source_read(const Source *source, uint64_t offset, void *buffer, size_t length, GError **error)
 {
     g_assert(offset <= source->size && length <= source->size - offset);
     offset += source->start;
-    if (source->memory && offset >= source->memory_from && offset + length <= source->memory_to) {
-        memcpy(buffer, source->memory + (offset - source->memory_from), length);
+    if (read_kept(source, offset, buffer, length))
         return true;
-    }
     /* Most files are opened for each read, since there may be more files than descriptors. */
     bool opens = source->path && source->open_file < 0;
     int fd = opens          ? open(source->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)

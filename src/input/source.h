@@ -20,6 +20,7 @@ typedef struct Source {
     bool of_container;             /* a container runtime wrote it, and may have split its lines */
     const struct Wrapper *wrapper; /* around each of its lines, or NULL */
     uint32_t wrappers_ruled_out;   /* for wrapper_detect */
+    uint64_t outline;              /* see series.h */
 
     char *path; /* NULL unless the bytes are in a file of their own */
     int spool;
@@ -44,7 +45,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 /* Puts a copy in the source's place, with its names. False if there is no copy, since it could not be made. */
 bool source_replace(Source **source, Source *copy);
 
-/* Makes the open file the source's bytes, as far as it has been written by now. */
+/* Makes the open file the source's bytes, as far as it has been written by now, and keeps its start. */
 void source_set_file(Source *source, const char *path, int fd, const struct stat *status);
 
 /* Keeps up to `most` of the file's first bytes in memory, in place of those kept before. Finding out what a file holds

@@ -284,13 +284,9 @@ static void finish_process(Sorter *sorter, uint32_t process)
 static uint32_t *clock_order(const Order *order)
 {
     const Trace *trace = order->trace;
-    if (!trace->time || (order->options->line_order &&
-                         trace_location(trace, 0).source == trace_location(trace, trace->count - 1).source))
-        return NULL;
-    uint32_t rising = 1;
-    while (rising < trace->count && trace->time[rising - 1] <= trace->time[rising])
-        rising++;
-    if (rising == trace->count)
+    if (!trace_time_falls(trace, 0, trace->count) ||
+        (order->options->line_order &&
+         trace_location(trace, 0).source == trace_location(trace, trace->count - 1).source))
         return NULL;
 
     g_autofree int64_t *keys = column_new(int64_t, trace->count);

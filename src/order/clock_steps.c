@@ -24,14 +24,6 @@ static void add_step(ClockSteps *steps, uint32_t event, int64_t before, int64_t 
         repeats_hour(before, after) ? (TimeRange){hour, hour + ONE_HOUR} : (TimeRange){after - margin, before + margin};
 }
 
-static bool ever_falls(const Trace *trace, uint32_t first, uint32_t end)
-{
-    bool falls = false;
-    for (uint32_t event = first + 1; event < end; event++)
-        falls |= trace->time[event] < trace->time[event - 1];
-    return falls;
-}
-
 /* Other threads may print a process's other lines out of turn, so only entries and exits count. A line that tells of a
  * whole hold was printed at its exit. */
 static bool shows_clock(const Trace *trace, uint32_t event)
@@ -121,7 +113,7 @@ ClockSteps find_clock_steps(const Trace *trace, const bool *interleaved)
     for (guint i = 0; trace->time && i < trace->spans->len; i++) {
         const SourceSpan *span = &g_array_index(trace->spans, SourceSpan, i);
         uint32_t end = trace_span_end(trace, i);
-        if (ever_falls(trace, span->first, end))
+        if (trace_time_falls(trace, span->first, end))
             scan_span(&steps, trace, (TimeRange){span->first, end}, interleaved[span->source], last_of, final_of);
     }
     join_ranges(steps.repeated);

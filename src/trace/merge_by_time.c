@@ -69,7 +69,7 @@ static uint32_t *merged_order(const Trace *trace)
 
 void trace_merge_by_time(Trace *trace)
 {
-    if (!trace->time || trace->spans->len < 2 || !needs_merging(trace))
+    if (trace->spans->len < 2 || !trace_time_falls(trace, 0, trace->count) || !needs_merging(trace))
         return;
     g_autofree uint32_t *events = merged_order(trace);
     g_autoptr(Trace) merged = trace_new();

@@ -329,6 +329,14 @@ void trace_append(Trace *trace, const Trace *part)
     trace->count = to;
 }
 
+bool trace_time_falls(const Trace *trace, uint32_t from, uint32_t to)
+{
+    for (uint32_t event = from + 1; trace->time && event < to; event++)
+        if (trace->time[event] < trace->time[event - 1])
+            return true;
+    return false;
+}
+
 Location trace_location(const Trace *trace, uint32_t event)
 {
     g_assert(event < trace->count);

@@ -100,6 +100,8 @@ TRACE_OPTIONAL_COLUMNS(X)
 #undef X
 
 Event trace_event(const Trace *trace, uint32_t event);
+/* Whether, among these events, a time is below the one before it. A missing time is below any. */
+bool trace_time_falls(const Trace *trace, uint32_t from, uint32_t to);
 Location trace_location(const Trace *trace, uint32_t event);
 /* The items of trace_vector or trace_queue; empty for NONE. */
 List trace_list(const Trace *trace, uint32_t list);

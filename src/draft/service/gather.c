@@ -142,8 +142,8 @@ static bool search_all(Gatherer *gatherer, const Inputs *inputs, unsigned jobs)
     unsigned entries = is_long ? ENTRIES_OF_LONG_LOGS : ENTRIES_OF_SHORT_LOGS;
     unsigned enough = MAX(entries / (files * stretches), LEAST_ENTRIES);
     WorkQueue *queue =
-        work_queue_new((WorkQueueSetup){is_long && jobs > 1 ? jobs : 0, STRETCHES * MAX(jobs, 1), search_stretch,
-                                        take_stretch, (GDestroyNotify)stretch_free, gatherer});
+        work_queue_new((WorkQueueSetup){is_long && jobs > 1 ? jobs - 1 : 0, STRETCHES * MAX(jobs, 1), search_stretch,
+                                        take_stretch, (GDestroyNotify)stretch_free, gatherer, .caller_helps = true});
     bool wants_more = true;
     for (unsigned i = 0; i < files * stretches && wants_more; i++) {
         const Source *source = inputs_source(inputs, i / stretches);
