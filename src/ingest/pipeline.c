@@ -33,6 +33,7 @@ typedef struct ReadPipeline {
     Merge *merge;
     GError **error;
     GArray *tasks;
+    Mapping **mappings; /* by source; NULL for most */
     ReadWorker **workers;
     Progress *progress;
     pthread_mutex_t dates_mutex; /* guards merge_dates */
@@ -81,9 +82,12 @@ static uint64_t add_tasks(ReadPipeline *pipeline, uint32_t source, uint64_t byte
     return size;
 }
 
-static bool merge_result(void *batch, void *data)
+static bool merge_result(void *result, void *data)
 {
     ReadPipeline *pipeline = data;
+    EventBatch *batch = result;
+    if (pipeline->mappings[batch->source])
+        mapping_pass(pipeline->mappings[batch->source], batch->bytes);
     return merge_batch(pipeline->merge, batch, pipeline->error);
 }
 
@@ -134,6 +138,8 @@ static void read_chunk(ReadWorker *worker, FilePlan *file, void *state, const So
         }
     }
     batch->unmatched += lines->skipped;
+    if (lines->mapping && !batch->error)
+        mapping_is_intact(lines->mapping, &batch->error);
 }
 
 /* A task while it runs. */
@@ -183,8 +189,11 @@ static void read_file(TaskProgress *progress, const ReadTask *task, uint32_t ind
         if (!begin_chunk(progress, index))
             return;
         progress_add(pipeline->progress, to - from);
+        /* Each line must be copied from a mapping, so it pays only where the last chunk's search did. */
+        LineBuffer *lines = &progress->worker->lines;
+        lines->mapping = lines->words ? pipeline->mappings[index] : NULL;
         read_chunk(progress->worker, &pipeline->plan->files[index], state, source, from, to);
-        progress->batch->lines = is_in_order(pipeline, index) ? 0 : progress->worker->lines.number;
+        progress->batch->lines = is_in_order(pipeline, index) ? 0 : lines->number;
         from = to;
     } while (from < end);
 }
@@ -240,7 +249,10 @@ static bool run_tasks(ReadPipeline *pipeline, unsigned threads)
 bool pipeline_run(const ReadPlan *plan, const SinkSettings *rules, uint64_t bytes, Merge *merge, GError **error)
 {
     g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(ReadTask));
-    ReadPipeline pipeline = {plan, rules, merge, error, tasks, .dates_mutex = PTHREAD_MUTEX_INITIALIZER};
+    g_autoptr(GPtrArray) mappings = g_ptr_array_new_with_free_func((GDestroyNotify)mapping_free);
+    for (uint32_t source = 0; source < plan->inputs->sources->len; source++)
+        g_ptr_array_add(mappings, bytes == UINT64_MAX ? mapping_new(inputs_source(plan->inputs, source)) : NULL);
+    ReadPipeline pipeline = {plan, rules, merge, error, tasks, (Mapping **)mappings->pdata, .dates_mutex = PTHREAD_MUTEX_INITIALIZER};
     uint64_t total = 0;
     for (uint32_t source = 0; source < plan->inputs->sources->len; source++)
         if (!plan->files[source].ignored)

@@ -146,8 +146,9 @@ bool may_speak_of_entry(Text line)
 
 bool sentence_says_entry(Text line)
 {
-    static Pattern *pattern;
-    return may_speak_of_entry(line) && has(&pattern, "(?i)" TOOK_LOCK "|" LOCK_TAKEN "|" ONLY_VERB, line) &&
+    static Pattern *verb, *pattern;
+    /* Each test is a few times as slow as the one before it. */
+    return may_speak_of_entry(line) && has(&verb, "(?i)" START TAKEN, line) && has(&pattern, "(?i)" TOOK_LOCK "|" LOCK_TAKEN "|" ONLY_VERB, line) &&
            !denies_entry(line);
 }
 

@@ -20,7 +20,7 @@ enum {
 
 void lines_clear(LineBuffer *lines)
 {
-    g_free(lines->buffer);
+    g_free(lines->copy);
     g_free(lines->ends);
     for (size_t i = 0; i < G_N_ELEMENTS(lines->cleaned); i++)
         if (lines->cleaned[i])
@@ -40,17 +40,29 @@ inline void lines_judge_search(LineBuffer *lines)
         lines->words = NULL;
 }
 
+static char *make_room(LineBuffer *lines, size_t length)
+{
+    if (!lines->copy || length > lines->capacity) {
+        bool in_use = lines->buffer == lines->copy;
+        lines->capacity = MAX(length, USUAL_LINE_BYTES);
+        lines->copy = g_realloc(lines->copy, lines->capacity);
+        lines->buffer = in_use ? lines->copy : lines->buffer;
+    }
+    return lines->copy;
+}
+
+static bool is_mapped(const LineBuffer *lines)
+{
+    return lines->buffer != lines->copy;
+}
+
 /* Reads on until the buffer holds `length` bytes, or the rest of the source. */
 static bool fill(LineBuffer *lines, const Source *source, size_t *filled, uint64_t length, GError **error)
 {
     length = MIN(length, source->size - lines->offset);
-    if (!lines->buffer || length > lines->capacity) {
-        lines->capacity = MAX(length, USUAL_LINE_BYTES);
-        lines->buffer = g_realloc(lines->buffer, lines->capacity);
-    }
     size_t start = *filled;
     *filled = length;
-    return source_read(source, lines->offset + start, lines->buffer + start, length - start, error);
+    return is_mapped(lines) || source_read(source, lines->offset + start, make_room(lines, length) + start, length - start, error);
 }
 
 static bool is_plain_byte(char byte)
@@ -73,7 +85,7 @@ static inline uint64_t odd_bytes(const char *block)
 static void list_plain_lines(LineBuffer *lines)
 {
     lines->listed = lines->next_listed = 0;
-    if (lines->words || lines->wrapper || lines->reshaped || lines->rewritten)
+    if (lines->words || is_mapped(lines) || lines->wrapper || lines->reshaped || lines->rewritten)
         return;
     lines->ends = lines->ends ? lines->ends : g_new(uint32_t, MOST_LISTED + BLOCK_BYTES);
     const char *buffer = lines->buffer;
@@ -94,12 +106,13 @@ static void list_plain_lines(LineBuffer *lines)
 static bool refuse_long_line(LineBuffer *lines, const Source *source, uint64_t offset, GError **error)
 {
     uint64_t number = 1;
+    char *block = make_room(lines, SAMPLE_WINDOW_BYTES);
     for (uint64_t from = 0; from < offset; from += lines->capacity) {
         size_t length = MIN(offset - from, lines->capacity);
-        if (!source_read(source, from, lines->buffer, length, error))
+        if (!source_read(source, from, block, length, error))
             return false;
         for (size_t i = 0; i < length; i++)
-            number += lines->buffer[i] == '\n';
+            number += block[i] == '\n';
     }
     return error_set(error, "%s:%" G_GUINT64_FORMAT ": the line is longer than the limit of %d MiB", source->name,
                      number, (int)(LIMIT_LINE_BYTES / MIB));
@@ -115,6 +128,7 @@ bool lines_load(LineBuffer *lines, const Source *source, uint64_t from, uint64_t
         return true;
     /* The byte before `from` says whether a line starts there. */
     lines->offset = from - (from > 0);
+    lines->buffer = lines->mapping && lines->words ? mapping_bytes(lines->mapping) + lines->offset : lines->copy;
     size_t last = to - 1 - lines->offset, filled = 0;
     if (!fill(lines, source, &filled, last + USUAL_LINE_BYTES, error))
         return false;
@@ -256,6 +270,8 @@ G_GNUC_NO_INLINE static bool next_unlisted(LineBuffer *lines, Line *line)
         return false;
     const char *start = lines->buffer + lines->at, *newline = memchr(start, '\n', lines->end - lines->at);
     take_line(lines, newline ? (size_t)(newline - start) : lines->end - lines->at, line);
+    if (is_mapped(lines))
+        line->text.data = memcpy(make_room(lines, line->text.length), line->text.data, line->text.length);
     line->unfinished = !newline;
     line->looks_cut = !newline && lines->ends_cut;
     if (lines->reshaped && text_starts_with(line->text, SAME_LINE_MARK)) {

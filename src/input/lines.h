@@ -1,7 +1,7 @@
 /* A source's lines as readers see them: valid UTF-8, with no line ends, NULs, colour codes or wrapper. */
 #pragma once
 
-#include "input/source.h"
+#include "input/mapping.h"
 #include "input/word_search.h"
 #include "input/wrappers.h"
 
@@ -17,7 +17,10 @@ typedef struct LineBuffer {
     const WordSearch *words;
     uint64_t skipped, found;
 
-    char *buffer;
+    Mapping *mapping; /* of the source, or NULL. If set, it is searched for the `words`, and the caller must test it */
+
+    const char *buffer; /* in `copy`, or else in the mapping */
+    char *copy;
     size_t capacity;
     uint64_t offset; /* of the buffer in the source */
     size_t first, at, end;

@@ -11,6 +11,7 @@
 enum {
     BLOCK_BYTES = 32,
     BLOCK_READS = BLOCK_BYTES + SHORTEST_SEARCH_WORD - 1,
+    FETCHED_AHEAD = 2048, /* bytes. The processor does not fetch past the end of a page by itself */
     ESCAPE = 0x1b,
 };
 
@@ -218,6 +219,7 @@ WITH_AVX2 __attribute__((always_inline)) static inline BlockMarks next_marked_bl
     uint32_t lines = place->lines;
     BlockMarks marks = {0};
     for (; at <= end; at += BLOCK_BYTES) {
+        __builtin_prefetch(text.data + at + FETCHED_AHEAD);
         __m256i bytes = block_at(text.data + at), ends = equal_to(bytes, '\n');
         __m256i odd = odd_places(json, bytes, block_at(text.data + at + 1), ends),
                 words = word_bits(search, text.data + at);
