@@ -50,8 +50,7 @@ static void place_messages(Order *order)
     /* The compiler can see that no store changes these copies, and so keeps them in registers. */
     const Trace columns = *order->trace, *trace = &columns;
     const uint32_t *partner = order->partner;
-    uint32_t e, *channel_of = order->channel_of, *const lines[] = {order->receives, order->sends};
-    bool *logs_messages = order->logs_messages;
+    uint32_t e, *channel_of = order->channel_of;
     FOR_EACH_OF_KINDS (e, trace, KIND_BIT(EVENT_SEND) | KIND_BIT(EVENT_RECEIVE)) {
         bool sends = trace->kind[e] == EVENT_SEND;
         uint32_t self = trace->process[e], peer = trace_peer(trace, e), other = partner[e], subject = e;
@@ -68,10 +67,26 @@ static void place_messages(Order *order)
         channel_of[e] = index;
         channel->sent += sends;
         channel->received += !sends;
-        if (other != NONE)
+        if (other != NONE) {
             channel->by_id = true;
-        lines[sends][trace_message(trace, e)]++;
-        logs_messages[self] = true;
+            /* count_lines goes by the channel's kind, which this line may not name. */
+            order->receives[trace_message(trace, e)]++;
+            order->receives[trace_message(trace, subject)]--;
+        }
+    }
+}
+
+static void count_lines(Order *order)
+{
+    for (guint i = 0; i < order->channels->len; i++) {
+        const Channel *channel = channel_at(order, i);
+        MessageKind kind = channel->topic < MESSAGE_KINDS ? channel->topic : MESSAGE_OTHER;
+        order->sends[kind] += channel->sent;
+        order->receives[kind] += channel->received;
+        if (channel->sent)
+            order->logs_messages[channel->sender] = true;
+        if (channel->received)
+            order->logs_messages[channel->receiver] = true;
     }
 }
 
@@ -155,6 +170,7 @@ void build_channels(Order *order)
     pair_map_init(&order->channel_index, topic_count(trace) * trace->locks.count, ends * ends);
     order->channel_of = column_new(uint32_t, trace->count);
     place_messages(order);
+    count_lines(order);
 
     enum {
         FREE_DELIVERIES = 4000000,
