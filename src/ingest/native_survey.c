@@ -36,7 +36,9 @@ typedef struct LastStep {
 
 static void copy_word(char to[KEY_BYTES], Text word)
 {
-    g_snprintf(to, KEY_BYTES, "%.*s", TEXT_ARGS(word));
+    size_t length = MIN(word.length, KEY_BYTES - 1);
+    memcpy(to, length ? word.data : "", length);
+    to[length] = '\0';
 }
 
 Text logfmt_prefix(Text line)

@@ -23,9 +23,19 @@ static inline bool text_starts_with(Text text, const char *prefix)
     return text.length >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
 }
 
+const char *text_locate_longer(Text text, Text part);
+
+/* Where the literal first occurs, or NULL. */
+__attribute__((always_inline)) static inline const char *text_locate(Text text, const char *literal)
+{
+    if (!text.length || !*literal)
+        return text.length ? text.data : NULL;
+    return literal[1] ? text_locate_longer(text, text_of(literal)) : memchr(text.data, *literal, text.length);
+}
+
 static inline bool text_contains(Text text, const char *part)
 {
-    return text.length && memmem(text.data, text.length, part, strlen(part));
+    return text_locate(text, part);
 }
 
 /* Whether `part` is a stretch of the text itself, and no copy. */

@@ -27,17 +27,6 @@ static inline bool text_skip(Text *text, const char *prefix)
     return true;
 }
 
-/* Where the literal first occurs, or NULL. memmem spends longer on setting up than this does on a line. */
-__attribute__((always_inline)) static inline const char *text_locate(Text text, const char *literal)
-{
-    for (const char *at; text.length && (at = memchr(text.data, *literal, text.length)); text = text_after(text, 1)) {
-        text = text_after(text, at - text.data);
-        if (text_starts_with(text, literal))
-            return at;
-    }
-    return NULL;
-}
-
 /* What comes before the separator, or all of the text if there is none. The text keeps what comes after. */
 __attribute__((always_inline)) static inline Text text_take_until(Text *text, const char *separator)
 {
