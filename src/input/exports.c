@@ -21,6 +21,7 @@ typedef struct Export {
     GString *buffer;
     Pairs inner;
     GArray *stretches, *shipped; /* Stretch and ShippedLine, by record */
+    TimeFinder own_times; /* in the text of a record */
     TimeSteps steps;
     Names hosts;
     GArray *progress; /* HostProgress, by host */
@@ -57,7 +58,7 @@ static void add_record(Export *export, LogRecord record, Text id)
     if (index == export->progress->len)
         *array_push(export->progress, HostProgress) = (HostProgress){{NO_VALUE, NO_VALUE}};
     HostProgress *host = &g_array_index(export->progress, HostProgress, index);
-    LineTimes times = {parsed.time, first_time_in(export->parser, record.text)};
+    LineTimes times = {parsed.time, first_time_in(&export->own_times, record.text)};
     time_steps_add(&export->steps, host->last, times);
     *host = (HostProgress){times, host->instant + (times.first != host->last.first)};
     uint64_t hash = hash_of(export, &record, id);
@@ -158,6 +159,7 @@ static Source *unwrap(Spool *spool, const Source *source, const Store *store, Re
     g_autoptr(GArray) order = oldest_first(&export);
     pairs_clear(&export.inner);
     names_clear(&export.hosts);
+    time_finder_clear(&export.own_times);
     repeat_counter_clear(&export.in_instant);
     return rewriter_finish(&export.rewriter, order, error);
 }

@@ -21,7 +21,35 @@ static bool is_surely_time(Text text)
     return text_has_shape(text, "0000000000") || (text.length >= strlen("0:00:00") && text_contains(text, ":"));
 }
 
-static LineTimes find_times(TimeParser *parser, Text line, bool only_first)
+void time_finder_clear(TimeFinder *finder)
+{
+    time_parser_free(finder->parser);
+}
+
+static size_t parse_sure_time(TimeFinder *finder, Text text, ParsedTime *parsed)
+{
+    finder->parser = finder->parser ? finder->parser : time_parser_new(NULL);
+    size_t length = time_parse(finder->parser, text, parsed);
+    return is_surely_time((Text){text.data, length}) ? length : 0;
+}
+
+/* The length of the time that the text starts with, or 0. The parser is far quicker on a text that is just one time,
+ * so it first gets as many bytes as the last time had. */
+static size_t parse_start(TimeFinder *finder, Text text, ParsedTime *parsed)
+{
+    size_t length = finder->length;
+    if (length && length < text.length && text.data[length] == finder->follower &&
+        parse_sure_time(finder, (Text){text.data, length}, parsed) == length)
+        return length;
+    length = parse_sure_time(finder, text, parsed);
+    if (length && length < text.length) {
+        finder->length = length;
+        finder->follower = text.data[length];
+    }
+    return length;
+}
+
+static LineTimes find_times(TimeFinder *finder, Text line, bool only_first)
 {
     LineTimes times = {NO_VALUE, NO_VALUE};
     const int64_t *last = only_first ? &times.first : &times.second;
@@ -30,8 +58,8 @@ static LineTimes find_times(TimeParser *parser, Text line, bool only_first)
             (at && (g_ascii_isalnum(line.data[at - 1]) || line.data[at - 1] == '.')))
             continue;
         ParsedTime parsed;
-        size_t length = time_parse(parser, text_after(line, at), &parsed);
-        if (length && is_surely_time((Text){line.data + at, length})) {
+        size_t length = parse_start(finder, text_after(line, at), &parsed);
+        if (length) {
             if (times.first == NO_VALUE)
                 times.unique = parsed.gap <= TIME_NO_YEAR && (!parsed.local || parsed.digits >= 3);
             *(times.first == NO_VALUE ? &times.first : &times.second) = parsed.time;
@@ -41,9 +69,9 @@ static LineTimes find_times(TimeParser *parser, Text line, bool only_first)
     return times;
 }
 
-int64_t first_time_in(TimeParser *parser, Text line)
+int64_t first_time_in(TimeFinder *finder, Text line)
 {
-    return find_times(parser, line, true).first;
+    return find_times(finder, line, true).first;
 }
 
 void time_steps_add(TimeSteps *steps, LineTimes before, LineTimes after)
@@ -59,20 +87,25 @@ void time_steps_add(TimeSteps *steps, LineTimes before, LineTimes after)
 }
 
 /* An indented line goes on from the one before, whatever times it quotes. */
-static LineTimes record_times(TimeParser *parser, Text line, bool only_first)
+static LineTimes record_times(TimeFinder *finder, Text line, bool only_first)
 {
     bool indented = text_starts_with(line, "\t") || text_starts_with(line, "  ");
-    return find_times(parser, (Text){line.data, indented ? 0 : line.length}, only_first);
+    return find_times(finder, (Text){line.data, indented ? 0 : line.length}, only_first);
 }
 
-static bool is_newest_first(const Source *source, TimeParser *parser, GError **error)
+/* Later times in a line may be anything, so they decide only if the first ones never change. */
+static bool first_times_decide(TimeSteps first)
+{
+    return first.rises || first.falls >= LEAST_FALLS;
+}
+
+static bool is_newest_first(const Source *source, TimeFinder *finder, GError **error)
 {
     g_auto(LineBuffer) lines = {0};
-    /* Later times in a line may be anything, so they decide only if the first ones never change. */
     TimeSteps first = {0}, both = {0};
     LineTimes before = {NO_VALUE, NO_VALUE};
     for (Line line; lines_walk(&lines, source, &line, error);) {
-        LineTimes times = record_times(parser, line.text, first.rises);
+        LineTimes times = record_times(finder, line.text, first_times_decide(first));
         if (times.first != NO_VALUE) {
             time_steps_add(&first, (LineTimes){before.first, NO_VALUE}, times);
             time_steps_add(&both, before, times);
@@ -82,13 +115,13 @@ static bool is_newest_first(const Source *source, TimeParser *parser, GError **e
             (!both.falls && line.number > (before.first == NO_VALUE ? UNTIMED_LINES_TO_DECIDE : EQUAL_LINES_TO_DECIDE)))
             return false;
     }
-    TimeSteps steps = first.rises || first.falls >= LEAST_FALLS ? first : both;
+    TimeSteps steps = first_times_decide(first) ? first : both;
     return steps.falls >= LEAST_FALLS && steps.falls > FALLS_FOR_A_RISE * steps.rises;
 }
 
 /* Adds a Stretch for what comes before the first time, and then one for each record that is not a copy. A line with no
  * time stays after the line before it. So a header stays first, and a stack trace with its message. */
-static void copy_records(Rewriter *rewriter, const Source *source, TimeParser *parser, GArray *order)
+static void copy_records(Rewriter *rewriter, const Source *source, TimeFinder *finder, GArray *order)
 {
     g_auto(LineBuffer) lines = {0};
     g_auto(RepeatCounter) in_instant = {0}, seen = {0};
@@ -97,7 +130,7 @@ static void copy_records(Rewriter *rewriter, const Source *source, TimeParser *p
     uint64_t instant = 0;
     bool is_copy = false;
     for (Line line; !rewriter->error && lines_walk(&lines, source, &line, &rewriter->error);) {
-        LineTimes times = record_times(parser, line.text, true);
+        LineTimes times = record_times(finder, line.text, true);
         if (times.first != NO_VALUE) {
             instant += times.first != time;
             time = times.first;
@@ -114,11 +147,11 @@ static void copy_records(Rewriter *rewriter, const Source *source, TimeParser *p
     }
 }
 
-static Source *turn(Spool *spool, const Source *source, TimeParser *parser, GError **error)
+static Source *turn(Spool *spool, const Source *source, TimeFinder *finder, GError **error)
 {
     Rewriter rewriter = rewriter_begin(spool, source);
     g_autoptr(GArray) order = g_array_new(false, false, sizeof(Stretch));
-    copy_records(&rewriter, source, parser, order);
+    copy_records(&rewriter, source, finder, order);
     for (Stretch *low = (Stretch *)order->data + 1, *high = low + order->len - 2; low < high; low++, high--) {
         Stretch kept = *low;
         *low = *high;
@@ -129,12 +162,12 @@ static Source *turn(Spool *spool, const Source *source, TimeParser *parser, GErr
 
 bool turn_if_newest_first(Spool *spool, Source **source, GError **error)
 {
-    g_autoptr(TimeParser) parser = time_parser_new(NULL);
+    g_auto(TimeFinder) finder = {0};
     GError *failure = NULL;
-    bool newest_first = is_newest_first(*source, parser, &failure);
+    bool newest_first = is_newest_first(*source, &finder, &failure);
     if (failure) {
         g_propagate_error(error, failure);
         return false;
     }
-    return !newest_first || source_replace(source, turn(spool, *source, parser, error));
+    return !newest_first || source_replace(source, turn(spool, *source, &finder, error));
 }

@@ -10,8 +10,18 @@ typedef struct LineTimes {
     bool unique; /* the first cannot come again on another day, or when the clocks go back */
 } LineTimes;
 
+/* Finds times in lines. Starts zeroed. */
+typedef struct TimeFinder {
+    TimeParser *parser;
+    size_t length; /* of the last time that was found, */
+    char follower; /* and the byte after it */
+} TimeFinder;
+
+void time_finder_clear(TimeFinder *finder);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TimeFinder, time_finder_clear)
+
 /* NO_VALUE if the line has none. */
-int64_t first_time_in(TimeParser *parser, Text line);
+int64_t first_time_in(TimeFinder *finder, Text line);
 
 /* How often the time rose and fell from one line to the next. */
 typedef struct TimeSteps {

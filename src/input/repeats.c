@@ -10,16 +10,17 @@ enum {
 
 void repeat_counter_clear(RepeatCounter *counter)
 {
-    names_clear(&counter->lines);
+    pair_map_clear(&counter->lines);
     g_clear_pointer(&counter->counts, g_array_unref);
 }
 
 uint32_t repeat_count(RepeatCounter *counter, uint64_t hash, uint64_t key)
 {
-    if (!counter->counts)
+    if (!counter->counts) {
         counter->counts = g_array_new(false, false, sizeof(uint32_t));
-    const uint64_t both[] = {hash, key};
-    uint32_t id = names_intern(&counter->lines, (Text){(const char *)both, sizeof both});
+        pair_map_init(&counter->lines, 1, UINT64_MAX);
+    }
+    uint32_t id = pair_map_add(&counter->lines, 0, hash ^ hash_mix(key + 1));
     if (id == counter->counts->len)
         *array_push(counter->counts, uint32_t) = 0;
     return g_array_index(counter->counts, uint32_t, id)++;

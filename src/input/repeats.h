@@ -2,11 +2,11 @@
  * time, host and text. An instant is a host's lines of one time, which follow each other. */
 #pragma once
 
-#include "base/names.h"
+#include "base/pair_map.h"
 
 /* Starts zeroed. */
 typedef struct RepeatCounter {
-    Names lines;
+    PairMap lines;
     GArray *counts; /* uint32_t, by an id in `lines` */
 } RepeatCounter;
 

@@ -21,11 +21,10 @@ static void flush(Rewriter *rewriter, size_t least)
 
 static void append_part(GString *out, Text part)
 {
-    g_string_append_c(out, *PART_SEPARATOR);
-    size_t start = out->len;
-    g_string_append_len(out, part.data ? part.data : "", (gssize)part.length);
-    for (char *at = out->str + start, *end = out->str + out->len; at < end; at++)
-        *at = (char)(*at == '\n' || *at == *PART_SEPARATOR ? ' ' : *at);
+    append(out, PART_SEPARATOR);
+    char *copy = append_room(out, part.length);
+    for (size_t i = 0; i < part.length; i++)
+        copy[i] = (char)((part.data[i] == '\n') | (part.data[i] == *PART_SEPARATOR) ? ' ' : part.data[i]);
 }
 
 Stretch rewriter_add(Rewriter *rewriter, const LogRecord *record)
@@ -40,9 +39,9 @@ Stretch rewriter_add(Rewriter *rewriter, const LogRecord *record)
         Text text = text_take_until(&rest, "\n");
         while (text.length && text.data[text.length - 1] == '\r')
             text.length--;
-        char head[16];
-        g_string_append_len(out, head,
-                            g_snprintf(head, sizeof head, "%u" PART_SEPARATOR "%u", record->number, record->flags));
+        append_number(out, record->number);
+        append(out, PART_SEPARATOR);
+        append_number(out, record->flags);
         const Text parts[] = {envelope->time, envelope->host, envelope->program, envelope->pid, text, raw};
         for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
             append_part(out, parts[i]);

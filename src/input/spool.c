@@ -1,6 +1,7 @@
 #include "input/spool.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 
@@ -42,6 +43,7 @@ Source *spool_pipe(Spool *spool, const char *name, int fd, GError **error)
 {
     g_autoptr(Source) source = spool_begin(spool, name, error);
     g_autofree char *block = g_malloc(SPOOL_BLOCK_BYTES);
+    fcntl(fd, F_SETPIPE_SZ, (int)MIB); /* the writer then goes on while we write */
     while (source) {
         ssize_t got = read(fd, block, SPOOL_BLOCK_BYTES);
         if (got == 0)

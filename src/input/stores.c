@@ -129,7 +129,7 @@ Text store_read(const Store *store, const FlatRecord *fields, LogRecord *record,
 /* How many of a file's first records are like a store's. */
 typedef struct Trial {
     const Store *store;
-    TimeParser *parser;
+    TimeFinder *times;
     unsigned records, alike;
 } Trial;
 
@@ -150,7 +150,7 @@ static void try_record(void *data, G_GNUC_UNUSED uint32_t number, G_GNUC_UNUSED 
     if (!fields || !fields->pairs->len)
         return;
     trial->records++;
-    bool has_time = first_time_in(trial->parser, flat_get(fields, store->prefix, store->time)) != NO_VALUE;
+    bool has_time = first_time_in(trial->times, flat_get(fields, store->prefix, store->time)) != NO_VALUE;
     bool has_text = flat_find(fields, store->prefix, store->text) || (store->fields && store->list);
     bool is_native = flat_find(fields, "", "event");
     trial->alike += has_time && has_text && !is_native && has_only_known_keys(store, fields) &&
@@ -159,8 +159,8 @@ static void try_record(void *data, G_GNUC_UNUSED uint32_t number, G_GNUC_UNUSED 
 
 static bool fits(const Store *store, Text head, const RecordScan *setup)
 {
-    g_autoptr(TimeParser) parser = time_parser_new(NULL);
-    Trial trial = {store, parser};
+    g_auto(TimeFinder) times = {0};
+    Trial trial = {store, &times};
     g_auto(RecordScan) scan = {setup->syntax, setup->list, setup->whole, setup->header, try_record, &trial};
     for (uint32_t number = 1; head.length; number++)
         record_scan_line(&scan, text_trim(text_take_until(&head, "\n")), number);
