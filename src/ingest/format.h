@@ -60,9 +60,9 @@ typedef struct Format {
     Vocabulary keys; /* of a structured record, to slots */
     bool nested_keys;
     FormatPattern file, record, prefix, detect, ignore_files;
-    GArray *rules;                                /* FormatRule */
-    bool keys_ignore_digits, rules_ignore_digits; /* so that their results can be kept in a ParseCache */
-    bool lines_stand_alone;                       /* no line depends on an earlier one, and no rule on a digit */
+    GArray *rules;                     /* FormatRule */
+    Ignored keys_ignore, rules_ignore; /* for a ParseCache */
+    bool lines_stand_alone;            /* no line depends on an earlier one, and no rule on a digit */
 
     WordSearch words;     /* see Reader.words */
     SlotSet usual_prefix; /* the slots that are looked for in the usual layouts */

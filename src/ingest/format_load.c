@@ -251,20 +251,39 @@ static bool load_document(FormatLoader *loader, const Yaml *root, GError **error
     return extended && load_document(loader, extended, error);
 }
 
+static Ignored ignored_by(const char *pattern)
+{
+    return syntax_tells_digits_apart(pattern) ? IGNORES_NOTHING
+           : syntax_tells_hex_apart(pattern)  ? IGNORES_DIGITS
+                                              : IGNORES_HEX;
+}
+
+static void ignore_no_more_than(Ignored *ignored, const char *pattern)
+{
+    Ignored own = *ignored ? ignored_by(pattern) : IGNORES_NOTHING;
+    *ignored = MIN(*ignored, own);
+}
+
 static void allow_caching(Format *format)
 {
-    format->keys_ignore_digits = true;
-    for (uint32_t id = 0; id < format->keys.words.count; id++)
-        format->keys_ignore_digits &= !strpbrk(names_get(&format->keys.words, id), "0123456789");
-    format->rules_ignore_digits = !format->prefix.pattern || !pattern_tells_digits_apart(format->prefix.pattern);
+    /* A pid or a thread is known by its digits. */
+    format->rules_ignore = format->usual_prefix & ~SLOT_BIT(FIELD_TIME) ? IGNORES_DIGITS : IGNORES_HEX;
+    if (format->prefix.pattern)
+        ignore_no_more_than(&format->rules_ignore, pattern_text(format->prefix.pattern));
     bool remembers = false;
     for (unsigned i = 0; i < format->rules->len; i++) {
         const FormatRule *rule = &g_array_index(format->rules, FormatRule, i);
-        format->rules_ignore_digits &= !pattern_tells_digits_apart(rule->match.pattern);
+        ignore_no_more_than(&format->rules_ignore, pattern_text(rule->match.pattern));
         remembers = remembers || rule->remember;
     }
+    /* The keys' cache also keeps the events that the rules make. */
+    format->keys_ignore = MAX(format->rules_ignore, IGNORES_DIGITS);
+    for (uint32_t id = 0; id < format->keys.words.count; id++) {
+        g_autofree char *pattern = g_regex_escape_string(names_get(&format->keys.words, id), -1);
+        ignore_no_more_than(&format->keys_ignore, pattern);
+    }
     format->lines_stand_alone =
-        format->rules_ignore_digits && !remembers && !format->record.pattern && !format->asks_who_holds;
+        format->rules_ignore && !remembers && !format->record.pattern && !format->asks_who_holds;
 }
 
 /* Holders that share a name must be told apart even if the format's writer did not think of these keys. */

@@ -354,8 +354,7 @@ static void read_record(FormatState *state, const Line *line, Sink *sink)
     Text text = format->syntax == SYNTAX_TEXT ? line->text : split_record(state, &fields, &context);
     if (!text.data)
         return;
-    ParseCache **parse_cache = format->rules_ignore_digits ? &state->parse_cache : NULL;
-    uint32_t rule = parse_with_cache(parse_cache, text, &fields, match_rules, &context);
+    uint32_t rule = parse_with_cache(&state->parse_cache, format->rules_ignore, text, &fields, match_rules, &context);
     if (rule == format->rules->len)
         read_without_rule(state, &fields, line, sink);
     else if (rule != NONE)
@@ -429,7 +428,7 @@ static void *open_file(const Reader *reader, const Source *source, const void *c
     state->format = format;
     state->allowance = 64 * KIB;
     state->splitter =
-        (RecordSplitter){format->syntax, &format->keys, format->nested_keys, columns, format->keys_ignore_digits};
+        (RecordSplitter){format->syntax, &format->keys, format->nested_keys, columns, format->keys_ignore};
     state->expanded = g_string_chunk_new(512);
     state->envelope_texts = g_string_chunk_new(512);
     state->holds = format->asks_who_holds ? holds_new() : NULL;

@@ -45,7 +45,7 @@ static void *open_file(G_GNUC_UNUSED const Reader *reader, G_GNUC_UNUSED const S
     const NativeSurvey *survey = data;
     NativeState *state = g_new0(NativeState, 1);
     native_survey_keys(survey, &state->keys);
-    state->splitter = (RecordSplitter){survey->syntax, &state->keys, .cached = true,
+    state->splitter = (RecordSplitter){survey->syntax, &state->keys, .ignored = IGNORES_HEX,
                                        .columns = survey->syntax == SYNTAX_CSV ? &survey->columns : NULL};
     state->survey = survey;
     state->plain = survey->attempts != USE_FOLLOWED && !*survey->second_exit && !survey->prefixed &&

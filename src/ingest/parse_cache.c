@@ -1,16 +1,21 @@
 #include "ingest/parse_cache.h"
 
 #include "base/lanes.h"
-#include "input/text.h"
+#include "input/text_parse.h"
 
 enum {
     LONGEST_TEXT = 1024,
     /* Every text takes at least this many lanes. A loop that ended with each line's length would be mispredicted. */
     FEWEST_LANES = 6,
     SLOT_BITS = 11,
-    TRIES = 4,             /* neighbouring slots that a cached parse may be in */
+    TRIES = 8,             /* neighbouring slots that a cached parse may be in */
     STORE_LANES = 9000,    /* room for some hundreds of parses; when it is full, all are dropped */
     TEXTS_TO_SKIP = 20000, /* texts that skip the cache after it filled up with few hits */
+    SHORTEST_HEX_WORD = 4,
+    RECENT_BITS = 6,
+    /* Masking shifts all bytes so that those above ANY_DIGIT stay unused. */
+    ANY_DIGIT = UINT8_MAX - 9,
+    ANY_HEX = UINT8_MAX,
 };
 
 typedef struct ValueSpan {
@@ -29,10 +34,17 @@ typedef struct CachedParse {
     Lanes masked[];
 } CachedParse;
 
+typedef struct MaskedText {
+    Lanes digits[LONGEST_TEXT / sizeof(Lanes)]; /* with ANY_DIGIT for each digit */
+    Lanes hex[LONGEST_TEXT / sizeof(Lanes)];    /* with ANY_HEX for each of 0-9 and a-f; only if that is asked for */
+} MaskedText;
+
 struct ParseCache {
     uint16_t slots[(1 << SLOT_BITS) + TRIES]; /* a cached parse's place in the store, or 0 */
     size_t used, added, hits, skips_left;
-    Lanes masked[LONGEST_TEXT / sizeof(Lanes)]; /* of the current text */
+    bool may_mask_hex, masks_hex;      /* that costs time, so it starts only once it would have given a hit */
+    uint64_t recent[1 << RECENT_BITS]; /* until then, hashes of texts as it would have masked them */
+    MaskedText current;
     Lanes store[STORE_LANES];
 };
 
@@ -54,43 +66,101 @@ static ParseCache *forget_all(ParseCache *table)
     return table;
 }
 
-static inline Halves mask_lane(Text text, size_t lane, Lanes *masked, Halves hash)
+/* The last lanes overlap those before them. */
+static inline Lanes lane_of(Text text, size_t lane)
 {
-    Lanes bytes = lanes_at(text.data + MIN(lane * sizeof(Lanes), text.length - sizeof(Lanes)));
-    /* The addition makes the digits the ten highest bytes. */
-    masked[lane] = lanes_at_most(bytes + (UINT8_MAX - '9'), UINT8_MAX - 9);
-    return hash + hash + (Halves)masked[lane];
+    return lanes_at(text.data + MIN(lane * sizeof(Lanes), text.length - sizeof(Lanes)));
 }
 
-/* Writes the text with all its digits alike, and returns its hash. The last lanes overlap those before them. */
-__attribute__((always_inline)) static inline uint64_t mask_digits(Text text, Lanes *masked)
+static inline Halves mask_lane(Text text, size_t lane, bool hex, MaskedText *masked, Halves hash)
+{
+    Lanes bytes = lane_of(text, lane);
+    /* The addition makes the digits the ten highest bytes. */
+    Lanes result = masked->digits[lane] = lanes_at_most(bytes + (UINT8_MAX - '9'), ANY_DIGIT);
+    if (hex)
+        result = masked->hex[lane] = result | (Lanes)(result == ANY_DIGIT) | (Lanes)(bytes - 'a' <= 'f' - 'a');
+    return hash + hash + (Halves)result;
+}
+
+/* Returns the hash of the masked text. */
+__attribute__((always_inline)) static inline uint64_t mask_text(Text text, bool hex, MaskedText *masked)
 {
     Halves hash = {0};
 #pragma GCC unroll 6
     for (size_t lane = 0; lane < FEWEST_LANES; lane++)
-        hash = mask_lane(text, lane, masked, hash);
+        hash = mask_lane(text, lane, hex, masked, hash);
     for (size_t lane = FEWEST_LANES; lane * sizeof(Lanes) < text.length; lane++)
-        hash = mask_lane(text, lane, masked, hash);
+        hash = mask_lane(text, lane, hex, masked, hash);
     return hash_mix(hash[0] + 3 * hash[1]);
 }
 
 uint64_t hash_without_digits(Text text)
 {
-    Lanes masked[LONGEST_TEXT / sizeof(Lanes)];
-    return text.length < sizeof(Lanes) ? 0 : mask_digits((Text){text.data, MIN(text.length, LONGEST_TEXT)}, masked);
+    MaskedText masked;
+    return text.length < sizeof(Lanes) ? 0
+                                       : mask_text((Text){text.data, MIN(text.length, LONGEST_TEXT)}, false, &masked);
 }
 
-static inline bool matches(const CachedParse *cached, const Lanes *masked, size_t length)
+static inline Lanes differences_in(const CachedParse *cached, const MaskedText *masked, size_t lane, bool hex)
+{
+    Lanes differences = cached->masked[lane] ^ masked->digits[lane];
+    return hex ? differences & ~(Lanes)(cached->masked[lane] == masked->hex[lane]) : differences;
+}
+
+__attribute__((always_inline)) static inline bool matches(const CachedParse *cached, const MaskedText *masked,
+                                                          size_t length, bool hex)
 {
     if (cached->length != length)
         return false;
     Lanes differences = {0};
 #pragma GCC unroll 6
     for (size_t lane = 0; lane < FEWEST_LANES; lane++)
-        differences |= cached->masked[lane] ^ masked[lane];
+        differences |= differences_in(cached, masked, lane, hex);
     for (size_t lane = FEWEST_LANES; lane * sizeof(Lanes) < length; lane++)
-        differences |= cached->masked[lane] ^ masked[lane];
+        differences |= differences_in(cached, masked, lane, hex);
     return !lanes_any(differences);
+}
+
+/* A value that is only a part of a word may be a count, or the letter for a kind of event. */
+static bool cuts_a_value(const CachedParse *cached, const ValueSpan *spans, size_t from, size_t to)
+{
+    for (const ValueSpan *span = spans; span < spans + cached->span_count; span++) {
+        size_t start = span->place.start, end = start + span->place.length;
+        if ((start > from && start < to) || (end > from && end < to))
+            return true;
+    }
+    return false;
+}
+
+/* Writes the masked text with ANY_HEX in its hexadecimal words. Returns a hash of that, or 0 if it has none. */
+static uint64_t mask_hex_words(const CachedParse *cached, const ValueSpan *spans, Text text, Lanes *masked)
+{
+    char marks[LONGEST_TEXT];
+    bool any = false;
+    for (size_t from = 0, to = 0; from < text.length; from = to = MAX(to, from + 1)) {
+        size_t digits = 0, letters = 0;
+        for (marks[from] = 0; to < text.length && g_ascii_isalnum(text.data[to]); to++) {
+            digits += g_ascii_isdigit(text.data[to]);
+            letters += text.data[to] >= 'a' && text.data[to] <= 'f';
+        }
+        bool is_hex = digits && letters && digits + letters == to - from && to - from >= SHORTEST_HEX_WORD &&
+                      !cuts_a_value(cached, spans, from, to);
+        memset(marks + from, is_hex ? ANY_HEX : 0, to - from);
+        any |= is_hex;
+    }
+    if (!any)
+        return 0;
+    for (size_t lane = 0; lane < masked_lanes(text.length); lane++)
+        masked[lane] |= lane_of((Text){marks, text.length}, lane);
+    return text_hash((Text){(const char *)masked, masked_lanes(text.length) * sizeof(Lanes)});
+}
+
+/* Whether a recent text had this hash too. */
+static bool was_recent(ParseCache *table, uint64_t hash)
+{
+    uint64_t *recent = &table->recent[hash >> (64 - RECENT_BITS)], before = *recent;
+    *recent = hash;
+    return hash && hash == before;
 }
 
 static inline uint32_t use_cached(const CachedParse *cached, Text text, Fields *fields)
@@ -121,7 +191,14 @@ static void add_parse(ParseCache *table, uint16_t *slot, Text text, const Fields
             return;
         spans[cached->span_count++] = (ValueSpan){slots_first(left), {value.data - text.data, value.length}};
     }
-    memcpy(cached->masked, table->masked, masked * sizeof(Lanes));
+    Lanes *own = table->current.digits;
+    if (table->masks_hex)
+        mask_hex_words(cached, spans, text, own);
+    memcpy(cached->masked, own, masked * sizeof(Lanes));
+    if (table->may_mask_hex && !table->masks_hex && was_recent(table, mask_hex_words(cached, spans, text, own))) {
+        forget_all(table)->masks_hex = true;
+        return;
+    }
     *slot = table->used;
     table->used += size;
     table->added++;
@@ -140,16 +217,13 @@ G_GNUC_NO_INLINE static uint32_t parse_afresh(ParseCache *table, uint16_t *slot,
     return answer;
 }
 
-/* The parse of a text like this one, or NULL. Then `slot` is where one may be added, or is NULL too. */
-__attribute__((always_inline)) static inline CachedParse *find_parse(ParseCache *table, Text text, uint16_t **slot)
+__attribute__((always_inline)) static inline CachedParse *find_masked(ParseCache *table, Text text, bool hex,
+                                                                      uint16_t **slot)
 {
-    *slot = NULL;
-    if (text.length < sizeof(Lanes) || text.length > LONGEST_TEXT || !parse_cache_is_in_use(table))
-        return NULL;
-    *slot = &table->slots[mask_digits(text, table->masked) >> (64 - SLOT_BITS)];
+    *slot = &table->slots[mask_text(text, hex, &table->current) >> (64 - SLOT_BITS)];
     for (int tries = 1; **slot; ++*slot) {
         CachedParse *cached = (CachedParse *)&table->store[**slot];
-        if (G_LIKELY(matches(cached, table->masked, text.length)))
+        if (G_LIKELY(matches(cached, &table->current, text.length, hex)))
             return cached;
         if (tries++ == TRIES)
             break;
@@ -157,14 +231,32 @@ __attribute__((always_inline)) static inline CachedParse *find_parse(ParseCache 
     return NULL;
 }
 
-inline uint32_t parse_with_cache(ParseCache **cache, Text text, Fields *fields, CacheableParser *parse, void *data)
+/* The parse of a text like this one, or NULL. Then `slot` is where one may be added, or is NULL too. */
+__attribute__((always_inline)) static inline CachedParse *find_parse(ParseCache *table, Text text, uint16_t **slot)
 {
-    if (!cache)
+    *slot = NULL;
+    if (text.length < sizeof(Lanes) || text.length > LONGEST_TEXT || !parse_cache_is_in_use(table))
+        return NULL;
+    return table->masks_hex ? find_masked(table, text, true, slot) : find_masked(table, text, false, slot);
+}
+
+static ParseCache *cache_new(Ignored ignored)
+{
+    ParseCache *table = forget_all(g_new(ParseCache, 1));
+    table->skips_left = 0;
+    table->may_mask_hex = ignored == IGNORES_HEX;
+    table->masks_hex = false;
+    memset(table->recent, 0, sizeof table->recent);
+    return table;
+}
+
+inline uint32_t parse_with_cache(ParseCache **cache, Ignored ignored, Text text, Fields *fields, CacheableParser *parse,
+                                 void *data)
+{
+    if (!ignored)
         return parse_afresh(NULL, NULL, text, fields, parse, data);
-    if (G_UNLIKELY(!*cache)) {
-        *cache = forget_all(g_new(ParseCache, 1));
-        (*cache)->skips_left = 0;
-    }
+    if (G_UNLIKELY(!*cache))
+        *cache = cache_new(ignored);
     ParseCache *table = *cache;
     uint16_t *slot;
     const CachedParse *cached = find_parse(table, text, &slot);

@@ -5,10 +5,20 @@
  *     00:00:00.000 P0 sent reply to P0      the line with its digits masked, which is the cache's key
  *     [   time   ] []      [   ]    []      the spans of its values, which the cache keeps
  *
+ * Hashes and UUIDs also differ in their letters. If the parser cannot see that either, a hexadecimal word is masked
+ * whole: one of four or more of 0-9 and a-f, with both a digit and a letter. Any such bytes then match there.
+ *
  * Any line may miss the cache, and then goes to the parser. */
 #pragma once
 
 #include "ingest/fields.h"
+
+/* What a parser cannot see. */
+typedef enum Ignored {
+    IGNORES_NOTHING,
+    IGNORES_DIGITS, /* which digit stands in a place */
+    IGNORES_HEX,    /* also which of 0-9 and a-f does, within a word that has only those */
+} Ignored;
 
 /* Serves one parser. Start with a NULL pointer, which parse_with_cache fills on first use, and free it with g_free. */
 typedef struct ParseCache ParseCache;
@@ -17,12 +27,13 @@ typedef struct ParseCache ParseCache;
 uint64_t hash_without_digits(Text text);
 
 /* Parses `text` into `found`, which starts empty. Returns a number of its own choice, or NONE if the text failed in a
- * way that must be reported each time. Both must depend on the text alone, and not on which digits it has. */
+ * way that must be reported each time. Both must depend on the text alone, and not on what the parser ignores. */
 typedef uint32_t CacheableParser(void *data, Text text, Fields *found);
 
-/* Sets the values that `parse` finds in the text in `fields`, and returns its number. If `cache` is NULL, every text is
- * parsed. */
-uint32_t parse_with_cache(ParseCache **cache, Text text, Fields *fields, CacheableParser *parse, void *data);
+/* Sets the values that `parse` finds in the text in `fields`, and returns its number. With IGNORES_NOTHING, the
+ * text is parsed; otherwise `ignored` must be the same in every call. */
+uint32_t parse_with_cache(ParseCache **cache, Ignored ignored, Text text, Fields *fields, CacheableParser *parse,
+                          void *data);
 
 typedef struct ValuePlace {
     uint16_t start, length;

@@ -196,9 +196,9 @@ Split record_split(RecordSplitter *splitter, const Line *line, Fields *fields)
 {
     /* How a line at either end of a file is read depends on more than its text. */
     bool inner = line->offset > (splitter->columns ? splitter->columns->first_row : 0) && !line->unfinished;
-    ParseCache **parse_cache = splitter->cached && inner ? &splitter->parse_cache : NULL;
     splitter->line = line;
-    uint32_t answer = parse_with_cache(parse_cache, line->text, fields, parse_record, splitter);
+    uint32_t answer = parse_with_cache(&splitter->parse_cache, inner ? splitter->ignored : IGNORES_NOTHING, line->text,
+                                       fields, parse_record, splitter);
     return answer == NONE ? splitter->split : SPLIT_RECORD;
 }
 

@@ -48,7 +48,7 @@ typedef struct RecordSplitter {
     const Vocabulary *keys;    /* to slots */
     bool nested;               /* some key has a dot */
     const CsvColumns *columns; /* for CSV */
-    bool cached;               /* no key has a digit, and the caller looks at `pairs` only on a file's first line */
+    Ignored ignored; /* by the keys. Unless it is nothing, the caller may look at `pairs` only on a file's first line */
 
     Pairs pairs;
     const Line *line;

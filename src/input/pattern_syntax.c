@@ -125,9 +125,9 @@ static size_t count_length(const char *at)
 
 /* Apart from back references, a pattern can tell digits apart only if it contains a digit, perhaps as a code such as
  * \x37. Digits in a count such as {2}, in the range 0-9 or in a group's name are harmless. */
-bool pattern_tells_digits_apart(const Pattern *pattern)
+bool syntax_tells_digits_apart(const char *pattern)
 {
-    const char *at = pattern_text(pattern), *class_end = at;
+    const char *at = pattern, *class_end = at;
     if (syntax_traits(at).unusual || strstr(at, "(?P="))
         return true;
     while (*at) {
@@ -146,4 +146,49 @@ bool pattern_tells_digits_apart(const Pattern *pattern)
             at += *at == '\\' ? 2 : in_class ? 1 : MAX(count_length(at), 1);
     }
     return false;
+}
+
+/* Whether a class such as [\w.] takes all of 0-9 and a-f, or none. */
+static bool takes_hex_alike(const char *start, const char *end, bool caseless)
+{
+    int length = (int)(end - start);
+    g_autofree char *all_or_none = g_strdup_printf("^(?:%.*s++|(?:(?!%.*s).)++)$", length, start, length, start);
+    return g_regex_match_simple(all_or_none, DIGITS "abcdef", 0, 0) &&
+           (!caseless || g_regex_match_simple(all_or_none, DIGITS "abcdef", G_REGEX_CASELESS, 0));
+}
+
+/* Steps over a run of letters, with their repeats. It cannot match inside a hexadecimal word if it needs a letter after
+ * f, as "acquired" does, or has none before g. */
+static bool skip_harmless_letters(const char **at)
+{
+    bool has_hex = false, needs_other = false;
+    while (g_ascii_isalpha(**at)) {
+        bool is_hex = g_ascii_isxdigit(*(*at)++);
+        const char *repeat = *at;
+        *at += count_length(*at);
+        *at += strspn(*at, "*+?");
+        has_hex |= is_hex;
+        needs_other |= !is_hex && *at == repeat;
+    }
+    return needs_other || !has_hex;
+}
+
+bool syntax_tells_hex_apart(const char *pattern)
+{
+    PatternTraits traits = syntax_traits(pattern);
+    for (const char *at = pattern; *at && !traits.spaced;) {
+        const char *start = at;
+        if (g_ascii_isalpha(*at)) {
+            if (!skip_harmless_letters(&at))
+                return true;
+        } else if (*at == '[') {
+            if (!takes_hex_alike(start, at = skip_class(at), traits.caseless))
+                return true;
+        } else if (*at == '\\' && strchr("dDpP", at[1])) {
+            return true;
+        } else {
+            at = *at == '(' && inside_group(at) ? inside_group(at) : at + 1 + (*at == '\\');
+        }
+    }
+    return traits.spaced;
 }

@@ -30,4 +30,7 @@ void required_parts_clear(RequiredParts *parts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RequiredParts, required_parts_clear)
 
 /* False only if the pattern finds the same in any two texts that differ in nothing but their digits. */
-bool pattern_tells_digits_apart(const Pattern *pattern);
+bool syntax_tells_digits_apart(const char *pattern);
+/* For a pattern that cannot do that. False only if it also finds the same in any two texts that differ in nothing but
+ * words of 0-9 and a-f. A word ends at anything but an ASCII letter or digit. */
+bool syntax_tells_hex_apart(const char *pattern);

@@ -69,7 +69,7 @@ static void a_blind_pattern_finds_the_same_whatever_the_digits(G_GNUC_UNUSED voi
     for (int round = 0; round < 4000; round++) {
         g_autofree char *written = random_text(random, syntax, G_N_ELEMENTS(syntax), 4);
         g_autoptr(Pattern) pattern = pattern_new(written, NULL, NULL);
-        for (int texts = 0; pattern && !pattern_tells_digits_apart(pattern) && texts < 30; texts++) {
+        for (int texts = 0; pattern && !syntax_tells_digits_apart(written) && texts < 30; texts++) {
             g_autofree char *text = random_text(random, letters, G_N_ELEMENTS(letters), 12);
             g_autofree char *outline = g_strdelimit(g_strdup(text), "19", '0');
             g_autofree char *found = bounds_in(pattern, text), *expected = bounds_in(pattern, outline);
@@ -83,8 +83,51 @@ static void a_blind_pattern_finds_the_same_whatever_the_digits(G_GNUC_UNUSED voi
 
 static void counts_ranges_and_names_of_groups_tell_no_digits_apart(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(Pattern) pattern = pattern_new("^(?<time>\\d{4}-[0-9]{1,2}) \\[(?<word3>[a-f0-9]+)\\]", NULL, NULL);
-    assert_false(pattern_tells_digits_apart(pattern));
+    assert_false(syntax_tells_digits_apart("^(?<time>\\d{4}-[0-9]{1,2}) \\[(?<word3>[a-f0-9]+)\\]"));
+}
+
+/* A copy with a 0 for each byte of a word that has only 0-9 and a-f. */
+static char *with_hex_words_as_zeros(const char *text)
+{
+    char *copy = g_strdup(text);
+    for (char *at = copy; *at;) {
+        size_t length = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS);
+        if (strspn(at, "abcdef" G_CSET_DIGITS) == length)
+            memset(at, '0', length);
+        at += MAX(length, 1);
+    }
+    return copy;
+}
+
+static void a_blind_pattern_finds_the_same_whatever_the_hex_words(G_GNUC_UNUSED void **state)
+{
+    static const char *const syntax[] = {
+        "a",    "F",    "k",     "ak",    "k?",   "k{0}", "k*",      "+",      "?",     "{2}",      " ",        "|",
+        ".",    "\\d",  "\\D",   "\\w",   "\\S+", "\\b",  "\\pL",    "[0-9]",  "[a-f]", "[0-9a-f]", "[\\dA-F]", "[^k]",
+        "[^a]", "[^A]", "[!-z]", "[:-z]", "(?i)", "(?x)", "(?<a>.)", "(?<=a)", "(?!k)", "(?:k|a)",  "(k?a)",    "é"};
+    static const char *const letters[] = {"0", "1", "a", "a", "f", "k", "F", " ", " ", "_", "é"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    unsigned matched = 0;
+    for (int round = 0; round < 6000; round++) {
+        g_autofree char *written = random_text(random, syntax, G_N_ELEMENTS(syntax), 4);
+        g_autoptr(Pattern) pattern = pattern_new(written, NULL, NULL);
+        bool is_blind = pattern && !syntax_tells_digits_apart(written) && !syntax_tells_hex_apart(written);
+        for (int texts = 0; is_blind && texts < 30; texts++) {
+            g_autofree char *text = random_text(random, letters, G_N_ELEMENTS(letters), 12);
+            g_autofree char *outline = with_hex_words_as_zeros(text);
+            g_autofree char *found = bounds_in(pattern, text), *expected = bounds_in(pattern, outline);
+            if (!g_str_equal(found, expected))
+                fail_msg("'%s' tells '%s' from '%s'", written, text, outline);
+            matched += *found != 0;
+        }
+    }
+    assert_true(matched > 5000);
+}
+
+static void usual_words_and_classes_tell_no_hex_words_apart(G_GNUC_UNUSED void **state)
+{
+    assert_false(syntax_tells_hex_apart("^(?<time>\\S+) \\[([\\w.-]+)\\] (?i)acquired? lock (?<face>[0-9a-f]{8})"));
+    assert_true(syntax_tells_hex_apart("lock is dead"));
 }
 
 int main(void)
@@ -92,6 +135,8 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_prefilter_rules_out_no_match),
                                        cmocka_unit_test(takes_the_longest_literal),
                                        cmocka_unit_test(a_blind_pattern_finds_the_same_whatever_the_digits),
-                                       cmocka_unit_test(counts_ranges_and_names_of_groups_tell_no_digits_apart)};
+                                       cmocka_unit_test(counts_ranges_and_names_of_groups_tell_no_digits_apart),
+                                       cmocka_unit_test(a_blind_pattern_finds_the_same_whatever_the_hex_words),
+                                       cmocka_unit_test(usual_words_and_classes_tell_no_hex_words_apart)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -101,9 +101,11 @@ static void add_key(ColumnFinder *finder, const Phrase *phrase, Text key)
 {
     static Pattern *rival, *thing;
     g_autofree char *words = words_of(key), *literal = g_strndup(key.data, key.length);
-    /* A jump from one of the key's first letters to the next is three times as fast as .*? is. */
+    /* A jump from one of the key's first letters to the next is three times as fast as .*? is. But a class that
+     * names one of a to f would keep lines with hashes out of the parse cache. */
     g_autoptr(GString) before = g_string_new(NULL);
-    g_string_printf(before, g_ascii_isalpha(*literal) ? "(?:.[^%c]*+)*?" : ".*?", *literal);
+    g_string_printf(before, g_ascii_isalpha(*literal) && !g_ascii_isxdigit(*literal) ? "(?:.[^%c]*+)*?" : ".*?",
+                    *literal);
     g_string_append(before, "(?<![\\w.@-])");
     append_literal(before, literal);
     g_string_append(before, KEY_END);

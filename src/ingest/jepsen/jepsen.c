@@ -91,7 +91,7 @@ static void read_operation(JepsenFile *state, Text map, const Line *line, Sink *
 {
     Fields keys;
     keys.present = 0;
-    uint32_t type = parse_with_cache(&state->parse_cache, map, &keys, parse_operation, NULL);
+    uint32_t type = parse_with_cache(&state->parse_cache, IGNORES_DIGITS, map, &keys, parse_operation, NULL);
     if (type == NONE) {
         reject(state, line, sink, "an operation needs :process, :f, and a :type of :invoke, :ok, :fail or :info");
         return;

@@ -29,8 +29,8 @@ static bool read_record(StructuredLog *log, Text text, CacheableParser *parse, S
     Fields fields;
     fields.present = 0;
     /* The digits of a JSON escape do matter. */
-    ParseCache **parse_cache = memchr(text.data, '\\', text.length) ? NULL : &log->server.parse_cache;
-    if (parse_with_cache(parse_cache, text, &fields, parse, &log->pairs) == NONE)
+    Ignored ignored = memchr(text.data, '\\', text.length) ? IGNORES_NOTHING : IGNORES_DIGITS;
+    if (parse_with_cache(&log->server.parse_cache, ignored, text, &fields, parse, &log->pairs) == NONE)
         return false;
     PgRecord record = {{server_clock(&log->server, fields_get(&fields, PG_TIME)), log->location}};
     for (unsigned part = 0; part < PG_PARTS; part++)
