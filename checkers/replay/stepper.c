@@ -30,7 +30,7 @@ void stepper_init(Stepper *stepper, Uncertainty *uncertainty, const Protocol *pr
     const Order *order = uncertainty->order;
     const Trace *trace = order->trace;
     ProtocolState *state =
-        protocol_state_new(protocol->algorithm, trace->processes.count, trace->locks.count, trace->name_rank);
+        protocol_state_new(protocol->algorithm, trace->processes.count, trace->locks.count, trace_name_ranks(trace));
     state->high_first = high_first;
     state->looks_left = FREE_LOOKS + (int64_t)LOOKS_PER_EVENT * trace->count;
     state->entries_logged = trace->kind_count[EVENT_ENTER] > 0;

@@ -74,7 +74,7 @@ static void place_events(PerfettoRun *writer)
  * at 1, since 0 is the kernel's idle task. */
 JSON_INLINE JsonWriter begin_record(const PerfettoRun *writer, const char *phase, uint32_t process, int64_t time)
 {
-    int64_t pid = writer->first_pid + writer->run->trace->name_rank[process];
+    int64_t pid = writer->first_pid + trace_name_ranks(writer->run->trace)[process];
     JsonWriter json = {writer->out};
     append(writer->out, ",\n");
     json_begin_object(&json, NULL);

@@ -46,7 +46,8 @@ uint64_t fields_in_use(uint64_t present, EventKind kind)
 /* How tables and programs write that they have no value. */
 G_GNUC_NO_INLINE static bool is_placeholder(Text text)
 {
-    return IS_ONE_OF(text, "-", "null", "none", "nil", "<nil>", "nan", "na", "n/a", "#n/a");
+    return text.length <= strlen("<nil>") &&
+           IS_ONE_OF(text, "-", "null", "none", "nil", "<nil>", "nan", "na", "n/a", "#n/a");
 }
 
 /* A spreadsheet may have saved 3 as 3.0 or 3,00. */

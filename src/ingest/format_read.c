@@ -9,7 +9,8 @@
 #include "input/text_parse.h"
 
 enum {
-    EVENT_BYTES = 32,      /* about what one takes in a trace */
+    EVENT_BYTES = 32, /* about what one takes in a trace */
+    EXPANDED_BYTES = 8192,
     HIDES_ENTRY = 1 << 16, /* added to a rule's index: the line is two that ran together, and one is an entry */
 };
 
@@ -19,12 +20,11 @@ typedef struct FormatState {
     char *remembered[SLOTS];
     RecordSplitter splitter;
     Match match;
-    ParseCache *parse_cache;
     bool path_ran_away;
     FormatHolds *holds; /* NULL unless a rule asks who holds a lock */
 
-    GStringChunk *expanded; /* the record's templates */
-    bool any_expanded;
+    GStringChunk *expanded; /* the templates of this record, and of some before it */
+    size_t expanded_bytes;
     GString *scratch;
     int64_t allowance; /* the bytes of events and templates that the lines so far may still make */
 
@@ -76,7 +76,7 @@ static Text expand(FormatState *state, const GArray *template, const Fields *fie
     }
     if (names && !filled)
         return (Text){"", 0};
-    state->any_expanded = true;
+    state->expanded_bytes += out->len + 1;
     state->allowance -= (int64_t)out->len;
     return (Text){g_string_chunk_insert_len(state->expanded, out->str, (gssize)out->len), out->len};
 }
@@ -240,7 +240,7 @@ static inline bool find(FormatState *state, const FormatPattern *capture, Text t
 static void keep_like_event(FormatState *state, const Fields *fields, const Line *line, Sink *sink)
 {
     if (state->format->lines_stand_alone && !fields_has(fields, FIELD_UNTIL) && !sink->rules->watcher)
-        like_events_keep(state->format->syntax ? state->splitter.parse_cache : state->parse_cache, sink, fields, line);
+        like_events_keep(sink, state->format->syntax ? PARSER_OF_RECORDS : PARSER_OF_TEXT, fields, line);
 }
 
 /* With no rule for it, a record is still an event if its keys or its prefix name one. */
@@ -309,7 +309,7 @@ static void add_envelope(Fields *fields, const Envelope *envelope)
 G_GNUC_NO_INLINE static Text split_record(FormatState *state, Fields *fields, MatchContext *context)
 {
     const Line *line = context->line;
-    Split split = record_split(&state->splitter, line, fields);
+    Split split = record_split(&state->splitter, sink_parse_cache(context->sink, PARSER_OF_RECORDS), line, fields);
     if (split == SPLIT_BROKEN && sentence_says_entry(line->text))
         sink_may_be_entry(context->sink, line);
     if (split == SPLIT_BROKEN)
@@ -340,9 +340,10 @@ G_GNUC_NO_INLINE static void read_with_rule(FormatState *state, uint32_t rule, F
 static void read_record(FormatState *state, const Line *line, Sink *sink)
 {
     const Format *format = state->format;
-    if (state->any_expanded)
+    if (state->expanded_bytes > EXPANDED_BYTES / 2) {
         g_string_chunk_clear(state->expanded);
-    state->any_expanded = false;
+        state->expanded_bytes = 0;
+    }
     state->allowance += LIMIT_RULE_GROWTH * (int64_t)(line->text.length + 1);
     Fields fields;
     fields_copy(&fields, &state->lasting);
@@ -354,7 +355,8 @@ static void read_record(FormatState *state, const Line *line, Sink *sink)
     Text text = format->syntax == SYNTAX_TEXT ? line->text : split_record(state, &fields, &context);
     if (!text.data)
         return;
-    uint32_t rule = parse_with_cache(&state->parse_cache, format->rules_ignore, text, &fields, match_rules, &context);
+    uint32_t rule = parse_with_cache(sink_parse_cache(sink, PARSER_OF_TEXT), format->rules_ignore, text, &fields,
+                                     match_rules, &context);
     if (rule == format->rules->len)
         read_without_rule(state, &fields, line, sink);
     else if (rule != NONE)
@@ -429,7 +431,7 @@ static void *open_file(const Reader *reader, const Source *source, const void *c
     state->allowance = 64 * KIB;
     state->splitter =
         (RecordSplitter){format->syntax, &format->keys, format->nested_keys, columns, format->keys_ignore};
-    state->expanded = g_string_chunk_new(512);
+    state->expanded = g_string_chunk_new(EXPANDED_BYTES);
     state->envelope_texts = g_string_chunk_new(512);
     state->holds = format->asks_who_holds ? holds_new() : NULL;
     state->scratch = g_string_new(NULL);
@@ -449,7 +451,6 @@ static void close_file(void *data)
     record_splitter_clear(&state->splitter);
     g_clear_pointer(&state->holds, holds_free);
     match_clear(&state->match);
-    g_free(state->parse_cache);
     g_string_chunk_free(state->expanded);
     g_string_chunk_free(state->envelope_texts);
     g_string_free(state->scratch, true);

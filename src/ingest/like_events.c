@@ -9,6 +9,7 @@ enum {
     WORD_BYTES = sizeof(uint64_t),
     GROUP_LINES = 128,
     GROUP_GROWTH = 12,
+    MOST_REFUSED = 256, /* lines in a row, before the rest of the chunk is left to the reader */
 };
 
 /* The fields of one line, while their places are found. */
@@ -65,16 +66,17 @@ static void keep_event(ParseCache *cache, Sink *sink, uint32_t meaning, const Fi
                          place_of(&search, FIELD_TIME),
                          place_of_count(&search, FIELD_CLOCK),
                          place_of_count(&search, FIELD_STAMP)};
-    if (search.failed)
+    if (search.failed || !parse_cache_keep_event(cache, line, event))
         return;
-    parse_cache_keep_event(cache, line, event);
     sink->like_events = cache;
+    sink->like_events_refused = 0;
 }
 
-void like_events_keep(ParseCache *cache, Sink *sink, const Fields *fields, const Line *line)
+void like_events_keep(Sink *sink, CachedParser parser, const Fields *fields, const Line *line)
 {
+    ParseCache *cache = *sink_parse_cache(sink, parser);
     if (!cache || line->offset != sink->like_events_missed || fields->present & (AUTHOR_FIELDS | FIELD_BIT(OK)) ||
-        sink->prefix.length || sink->saw_semaphore || !parse_cache_is_in_use(cache))
+        sink->prefix.length || sink->saw_semaphore || sink->like_events_refused++ > MOST_REFUSED)
         return;
     uint32_t meaning = sink_meaning(sink, fields);
     if (meaning != NONE)

@@ -10,7 +10,7 @@
 #include "input/lines.h"
 
 /* Call this after sink_emit has returned true, if every line like this one would lead the reader to that same call and
- * to nothing else. `cache` has just parsed the whole line, or is NULL. */
-void like_events_keep(ParseCache *cache, Sink *sink, const Fields *fields, const Line *line);
+ * to nothing else. `parser` is the one that got the whole line. */
+void like_events_keep(Sink *sink, CachedParser parser, const Fields *fields, const Line *line);
 /* Takes the next lines for as long as an event was kept for a line like each. */
 void like_events_read(Sink *sink, LineBuffer *lines);

@@ -165,7 +165,7 @@ static void read_event(NativeState *state, Fields *fields, const Line *line, Sin
     }
     /* The digits of a status, an error or a time can decide what it means. */
     if (sink_emit(sink, fields, line) && state->plain && !(fields->present & OTHER_KEYS & ~PEER_KEYS))
-        like_events_keep(state->splitter.parse_cache, sink, fields, line);
+        like_events_keep(sink, PARSER_OF_RECORDS, fields, line);
 }
 
 /* Whether a logfmt line has only the keys that come before an event's, as when the rest of it is lost. */
@@ -224,7 +224,7 @@ static void read_line(void *data, const Line *line, Sink *sink)
     NativeState *state = data;
     Fields fields;
     fields.present = 0;
-    Split split = record_split(&state->splitter, line, &fields);
+    Split split = record_split(&state->splitter, sink_parse_cache(sink, PARSER_OF_RECORDS), line, &fields);
     if (split == SPLIT_RECORD && line->offset == 0)
         read_assumptions(&state->splitter.pairs, line, sink);
     if (G_UNLIKELY(state->unsure))

@@ -341,7 +341,7 @@ static void judge_records(NativeSurvey *survey, const LineSample *head, const Vo
     for (const Line *line = head->lines; line < head->lines + head->count; line++) {
         Fields fields;
         fields.present = 0;
-        if (record_split(&splitter, line, &fields) != SPLIT_RECORD || !fields_has(&fields, FIELD_EVENT))
+        if (record_split(&splitter, NULL, line, &fields) != SPLIT_RECORD || !fields_has(&fields, FIELD_EVENT))
             continue;
         uint32_t meaning = event_from_word(text_trim(fields.values[FIELD_EVENT]));
         if (survey->records < RECORDS_TO_JUDGE) {

@@ -7,12 +7,15 @@ enum {
     LONGEST_TEXT = 1024,
     /* Every text takes at least this many lanes. A loop that ended with each line's length would be mispredicted. */
     FEWEST_LANES = 6,
-    SLOT_BITS = 11,
-    TRIES = 8,             /* neighbouring slots that a cached parse may be in */
-    STORE_LANES = 9000,    /* room for some hundreds of parses; when it is full, all are dropped */
-    TEXTS_TO_SKIP = 20000, /* texts that skip the cache after it filled up with few hits */
+    /* A cache that is full drops all its parses. The first time, it grows from some hundreds to some thousands. */
+    SMALL_SLOT_BITS = 10,
+    LARGE_SLOT_BITS = 15,
+    LANES_A_SLOT = 4,
+    TRIES = 8,          /* neighbouring slots that a cached parse may be in */
+    SKIPS_A_PARSE = 20, /* texts that skip a large cache, for each one that filled it with few hits */
     SHORTEST_HEX_WORD = 4,
-    RECENT_BITS = 6,
+    RECENT_BITS = 8,
+    PARSES_ON_TRIAL = 512, /* the first in a cache, which may show that masking those words pays */
     /* Masking shifts all bytes so that those above ANY_DIGIT stay unused. */
     ANY_DIGIT = UINT8_MAX - 9,
     ANY_HEX = UINT8_MAX,
@@ -40,12 +43,13 @@ typedef struct MaskedText {
 } MaskedText;
 
 struct ParseCache {
-    uint16_t slots[(1 << SLOT_BITS) + TRIES]; /* a cached parse's place in the store, or 0 */
+    unsigned slot_bits;
+    uint32_t *slots; /* a cached parse's place in the store, or 0 */
+    Lanes *store;
     size_t used, added, hits, skips_left;
     bool may_mask_hex, masks_hex;      /* that costs time, so it starts only once it would have given a hit */
     uint64_t recent[1 << RECENT_BITS]; /* until then, hashes of texts as it would have masked them */
     MaskedText current;
-    Lanes store[STORE_LANES];
 };
 
 static inline size_t lanes_for(size_t bytes)
@@ -58,12 +62,23 @@ static inline size_t masked_lanes(size_t length)
     return MAX(lanes_for(length), FEWEST_LANES);
 }
 
-static ParseCache *forget_all(ParseCache *table)
+static ParseCache *start_empty(ParseCache *table, unsigned slot_bits)
 {
-    memset(table->slots, 0, sizeof table->slots);
+    g_free(table->slots);
+    g_free(table->store);
+    table->slot_bits = slot_bits;
+    table->slots = g_new0(uint32_t, (1U << slot_bits) + TRIES);
+    table->store = g_new(Lanes, LANES_A_SLOT << slot_bits);
     table->used = 1;
     table->added = table->hits = 0;
     return table;
+}
+
+void parse_cache_free(ParseCache *cache)
+{
+    g_free(cache->slots);
+    g_free(cache->store);
+    g_free(cache);
 }
 
 /* The last lanes overlap those before them. */
@@ -94,11 +109,11 @@ __attribute__((always_inline)) static inline uint64_t mask_text(Text text, bool 
     return hash_mix(hash[0] + 3 * hash[1]);
 }
 
-uint64_t hash_without_digits(Text text)
+uint64_t hash_without_hex(Text text)
 {
     MaskedText masked;
     return text.length < sizeof(Lanes) ? 0
-                                       : mask_text((Text){text.data, MIN(text.length, LONGEST_TEXT)}, false, &masked);
+                                       : mask_text((Text){text.data, MIN(text.length, LONGEST_TEXT)}, true, &masked);
 }
 
 static inline Lanes differences_in(const CachedParse *cached, const MaskedText *masked, size_t lane, bool hex)
@@ -132,21 +147,40 @@ static bool cuts_a_value(const CachedParse *cached, const ValueSpan *spans, size
     return false;
 }
 
+/* Marks the words of a token such as a UUID. False unless one of them has both a digit and a letter. */
+static bool mark_hex_words(Text token, char *marks)
+{
+    bool any = false;
+    while (token.length) {
+        Text word = text_take_until(&token, "-");
+        size_t digits = 0, letters = 0;
+        for (size_t i = 0; i < word.length; i++) {
+            digits += g_ascii_isdigit(word.data[i]);
+            letters += word.data[i] >= 'a' && word.data[i] <= 'f';
+        }
+        bool is_hex = digits + letters == word.length && word.length >= SHORTEST_HEX_WORD;
+        memset(marks, is_hex ? ANY_HEX : 0, word.length);
+        marks += word.length + 1;
+        any |= is_hex && digits && letters;
+    }
+    return any;
+}
+
 /* Writes the masked text with ANY_HEX in its hexadecimal words. Returns a hash of that, or 0 if it has none. */
 static uint64_t mask_hex_words(const CachedParse *cached, const ValueSpan *spans, Text text, Lanes *masked)
 {
-    char marks[LONGEST_TEXT];
+    char marks[LONGEST_TEXT + 1];
+    memset(marks, 0, text.length);
     bool any = false;
-    for (size_t from = 0, to = 0; from < text.length; from = to = MAX(to, from + 1)) {
-        size_t digits = 0, letters = 0;
-        for (marks[from] = 0; to < text.length && g_ascii_isalnum(text.data[to]); to++) {
-            digits += g_ascii_isdigit(text.data[to]);
-            letters += text.data[to] >= 'a' && text.data[to] <= 'f';
-        }
-        bool is_hex = digits && letters && digits + letters == to - from && to - from >= SHORTEST_HEX_WORD &&
-                      !cuts_a_value(cached, spans, from, to);
-        memset(marks + from, is_hex ? ANY_HEX : 0, to - from);
-        any |= is_hex;
+    for (size_t from = 0, to = 0; from < text.length; from = ++to) {
+        while (to < text.length && (g_ascii_isalnum(text.data[to]) || text.data[to] == '-'))
+            to++;
+        if (to - from < SHORTEST_HEX_WORD || cuts_a_value(cached, spans, from, to))
+            continue;
+        if (mark_hex_words((Text){text.data + from, to - from}, marks + from))
+            any = true;
+        else
+            memset(marks + from, 0, to - from);
     }
     if (!any)
         return 0;
@@ -173,13 +207,14 @@ static inline uint32_t use_cached(const CachedParse *cached, Text text, Fields *
 }
 
 /* Caches the parse, unless a value was unescaped: such a value lies outside the text, so it has no span. */
-static void add_parse(ParseCache *table, uint16_t *slot, Text text, const Fields *found, uint32_t answer)
+static void add_parse(ParseCache *table, uint32_t *slot, Text text, const Fields *found, uint32_t answer)
 {
     size_t masked = masked_lanes(text.length);
     size_t size = lanes_for(sizeof(CachedParse) + slots_count(found->present) * sizeof(ValueSpan)) + masked;
-    if (table->used + size > STORE_LANES) {
-        table->skips_left = table->hits < table->added / 4 ? TEXTS_TO_SKIP : 0;
-        forget_all(table);
+    if (table->used + size > (size_t)LANES_A_SLOT << table->slot_bits) {
+        bool in_vain = table->slot_bits == LARGE_SLOT_BITS && table->hits < table->added;
+        table->skips_left = in_vain ? SKIPS_A_PARSE * table->added : 0;
+        start_empty(table, LARGE_SLOT_BITS);
         return;
     }
     CachedParse *cached = (CachedParse *)&table->store[table->used];
@@ -195,8 +230,9 @@ static void add_parse(ParseCache *table, uint16_t *slot, Text text, const Fields
     if (table->masks_hex)
         mask_hex_words(cached, spans, text, own);
     memcpy(cached->masked, own, masked * sizeof(Lanes));
-    if (table->may_mask_hex && !table->masks_hex && was_recent(table, mask_hex_words(cached, spans, text, own))) {
-        forget_all(table)->masks_hex = true;
+    if (table->may_mask_hex && !table->masks_hex && table->added < PARSES_ON_TRIAL &&
+        was_recent(table, mask_hex_words(cached, spans, text, own))) {
+        start_empty(table, table->slot_bits)->masks_hex = true;
         return;
     }
     *slot = table->used;
@@ -205,7 +241,7 @@ static void add_parse(ParseCache *table, uint16_t *slot, Text text, const Fields
 }
 
 /* Caches the result in `slot`, unless that is NULL. */
-G_GNUC_NO_INLINE static uint32_t parse_afresh(ParseCache *table, uint16_t *slot, Text text, Fields *fields,
+G_GNUC_NO_INLINE static uint32_t parse_afresh(ParseCache *table, uint32_t *slot, Text text, Fields *fields,
                                               CacheableParser *parse, void *data)
 {
     Fields found;
@@ -218,9 +254,9 @@ G_GNUC_NO_INLINE static uint32_t parse_afresh(ParseCache *table, uint16_t *slot,
 }
 
 __attribute__((always_inline)) static inline CachedParse *find_masked(ParseCache *table, Text text, bool hex,
-                                                                      uint16_t **slot)
+                                                                      uint32_t **slot)
 {
-    *slot = &table->slots[mask_text(text, hex, &table->current) >> (64 - SLOT_BITS)];
+    *slot = &table->slots[mask_text(text, hex, &table->current) >> (64 - table->slot_bits)];
     for (int tries = 1; **slot; ++*slot) {
         CachedParse *cached = (CachedParse *)&table->store[**slot];
         if (G_LIKELY(matches(cached, &table->current, text.length, hex)))
@@ -232,22 +268,12 @@ __attribute__((always_inline)) static inline CachedParse *find_masked(ParseCache
 }
 
 /* The parse of a text like this one, or NULL. Then `slot` is where one may be added, or is NULL too. */
-__attribute__((always_inline)) static inline CachedParse *find_parse(ParseCache *table, Text text, uint16_t **slot)
+__attribute__((always_inline)) static inline CachedParse *find_parse(ParseCache *table, Text text, uint32_t **slot)
 {
     *slot = NULL;
-    if (text.length < sizeof(Lanes) || text.length > LONGEST_TEXT || !parse_cache_is_in_use(table))
+    if (text.length < sizeof(Lanes) || text.length > LONGEST_TEXT || table->skips_left)
         return NULL;
     return table->masks_hex ? find_masked(table, text, true, slot) : find_masked(table, text, false, slot);
-}
-
-static ParseCache *cache_new(Ignored ignored)
-{
-    ParseCache *table = forget_all(g_new(ParseCache, 1));
-    table->skips_left = 0;
-    table->may_mask_hex = ignored == IGNORES_HEX;
-    table->masks_hex = false;
-    memset(table->recent, 0, sizeof table->recent);
-    return table;
 }
 
 inline uint32_t parse_with_cache(ParseCache **cache, Ignored ignored, Text text, Fields *fields, CacheableParser *parse,
@@ -255,10 +281,12 @@ inline uint32_t parse_with_cache(ParseCache **cache, Ignored ignored, Text text,
 {
     if (!ignored)
         return parse_afresh(NULL, NULL, text, fields, parse, data);
-    if (G_UNLIKELY(!*cache))
-        *cache = cache_new(ignored);
+    if (G_UNLIKELY(!*cache)) {
+        *cache = start_empty(g_new0(ParseCache, 1), SMALL_SLOT_BITS);
+        (*cache)->may_mask_hex = ignored == IGNORES_HEX;
+    }
     ParseCache *table = *cache;
-    uint16_t *slot;
+    uint32_t *slot;
     const CachedParse *cached = find_parse(table, text, &slot);
     table->skips_left -= table->skips_left > 0;
     if (!cached)
@@ -267,24 +295,20 @@ inline uint32_t parse_with_cache(ParseCache **cache, Ignored ignored, Text text,
     return use_cached(cached, text, fields);
 }
 
-bool parse_cache_is_in_use(const ParseCache *cache)
+bool parse_cache_keep_event(ParseCache *cache, Text text, CachedEvent event)
 {
-    return !cache->skips_left;
-}
-
-void parse_cache_keep_event(ParseCache *cache, Text text, CachedEvent event)
-{
-    uint16_t *slot;
+    uint32_t *slot;
     CachedParse *cached = find_parse(cache, text, &slot);
     if (!cached)
-        return;
+        return false;
     cached->event = event;
     cached->has_event = true;
+    return true;
 }
 
 inline const CachedEvent *parse_cache_find_event(ParseCache *cache, Text text)
 {
-    uint16_t *slot;
+    uint32_t *slot;
     const CachedParse *cached = find_parse(cache, text, &slot);
     if (G_UNLIKELY(!cached || !cached->has_event))
         return NULL;

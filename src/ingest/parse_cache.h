@@ -6,7 +6,8 @@
  *     [   time   ] []      [   ]    []      the spans of its values, which the cache keeps
  *
  * Hashes and UUIDs also differ in their letters. If the parser cannot see that either, a hexadecimal word is masked
- * whole: one of four or more of 0-9 and a-f, with both a digit and a letter. Any such bytes then match there.
+ * whole: one of four or more of 0-9 and a-f, with both a digit and a letter, or joined by - to such a word. Any of
+ * those bytes then match there.
  *
  * Any line may miss the cache, and then goes to the parser. */
 #pragma once
@@ -20,11 +21,13 @@ typedef enum Ignored {
     IGNORES_HEX,    /* also which of 0-9 and a-f does, within a word that has only those */
 } Ignored;
 
-/* Serves one parser. Start with a NULL pointer, which parse_with_cache fills on first use, and free it with g_free. */
+/* Serves one parser. Start with a NULL pointer, which parse_with_cache fills on first use. */
 typedef struct ParseCache ParseCache;
 
-/* Equal for texts that differ only in their digits; 0 for a text that is too short to be cached. */
-uint64_t hash_without_digits(Text text);
+void parse_cache_free(ParseCache *cache);
+
+/* Equal for texts that differ only in 0-9 and a-f; 0 for a text that is too short to be cached. */
+uint64_t hash_without_hex(Text text);
 
 /* Parses `text` into `found`, which starts empty. Returns a number of its own choice, or NONE if the text failed in a
  * way that must be reported each time. Both must depend on the text alone, and not on what the parser ignores. */
@@ -45,9 +48,7 @@ typedef struct CachedEvent {
     ValuePlace process, lock, peer, time, clock, stamp;
 } CachedEvent;
 
-/* False while texts skip the cache, since few were found in it. */
-bool parse_cache_is_in_use(const ParseCache *cache);
-/* Keeps the event with the text's parse, if that is in the cache. */
-void parse_cache_keep_event(ParseCache *cache, Text text, CachedEvent event);
+/* Keeps the event with the text's parse. False if that is not in the cache. */
+bool parse_cache_keep_event(ParseCache *cache, Text text, CachedEvent event);
 /* The event that was kept for a text like this one, or NULL. It lasts until the next text is parsed. */
 const CachedEvent *parse_cache_find_event(ParseCache *cache, Text text);

@@ -60,15 +60,16 @@ static void choose(FilePlan *file, const Reader *reader, const LineSample *head)
                     pattern_find(reader->ignored_files, text_of(head->source->name), 0, false, &match) == FOUND_MATCH;
 }
 
-/* The sample without its repeats: only the first few of the lines that differ in nothing but digits. A reader that does
- * not know those will not know the rest. Short lines all stay, since one may announce the next, as etcd's PUT does. */
+/* The sample without its repeats: only the first few of the lines that differ only in digits and hashes. A reader that
+ * does not know those will not know the rest. Short lines all stay, since one may announce the next, as etcd's PUT
+ * does. */
 static GArray *without_repeats(const LineSample *sample, unsigned most_alike)
 {
     GArray *lines = g_array_new(false, false, sizeof(Line));
     g_autofree uint32_t *counts = g_new0(uint32_t, sample->count);
     Names kinds = {0};
     for (const Line *line = sample->lines; line < sample->lines + sample->count; line++) {
-        uint64_t hash = hash_without_digits(line->text);
+        uint64_t hash = hash_without_hex(line->text);
         if (!hash || counts[names_intern(&kinds, (Text){(const char *)&hash, sizeof hash})]++ < most_alike)
             g_array_append_vals(lines, line, 1);
     }

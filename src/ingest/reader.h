@@ -2,7 +2,7 @@
  * readers.c; a log that one pattern a line can read needs only a file in schemas/formats. */
 #pragma once
 
-#include "ingest/fields.h"
+#include "ingest/parse_cache.h"
 #include "input/lines.h"
 #include "time/parse.h"
 
@@ -58,6 +58,16 @@ void readers_put_first(const Reader *reader);
 
 /* Makes an event of text, as docs/events.md describes it. If it cannot, it counts a bad line and returns false. */
 bool sink_emit(Sink *sink, const Fields *fields, const Line *line);
+
+/* A reader may have a parser for its lines, and another for a text within them. */
+typedef enum CachedParser {
+    PARSER_OF_RECORDS,
+    PARSER_OF_TEXT,
+    CACHED_PARSERS,
+} CachedParser;
+
+/* For parse_with_cache. It lasts for as long as this thread reads chunks of one file. */
+ParseCache **sink_parse_cache(Sink *sink, CachedParser parser);
 
 /* For a reader that works an event out for itself: start from event_blank, and set the kind, location, flags, times and
  * numbers. The location may be that of an earlier line. An empty process is the file's, and an empty lock the only one.

@@ -60,10 +60,22 @@ void batch_free(EventBatch *batch)
     g_free(batch);
 }
 
+inline ParseCache **sink_parse_cache(Sink *sink, CachedParser parser)
+{
+    return &sink->parse_caches[parser];
+}
+
+static void clear_parse_caches(Sink *sink)
+{
+    for (CachedParser parser = 0; parser < CACHED_PARSERS; parser++)
+        g_clear_pointer(&sink->parse_caches[parser], parse_cache_free);
+}
+
 void sink_clear(Sink *sink)
 {
     if (!sink->reader)
         return;
+    clear_parse_caches(sink);
     time_parser_free(sink->times);
     time_parser_free(sink->common_times);
     g_array_unref(sink->items);
@@ -104,6 +116,10 @@ static void set_reader(Sink *sink, const Reader *reader)
 
 static void begin_file(Sink *sink, const Source *source, uint32_t source_index)
 {
+    if (source != sink->source)
+        clear_parse_caches(sink);
+    sink->source = source;
+    sink->like_events_refused = 0;
     sink->batch->source = source_index;
     sink->file_process = text_of(source->process);
     sink->prefix = text_of("");

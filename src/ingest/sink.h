@@ -91,6 +91,7 @@ typedef struct SinkSettings {
 struct Sink {
     const SinkSettings *rules;
     const Reader *reader;
+    const Source *source;
     Text file_process;
     Text prefix; /* of the current line, or a value in it, if that may name a holder */
     EventBatch *batch;
@@ -107,9 +108,11 @@ struct Sink {
     Pairs pairs;
     GString *entry_line;                  /* the batch's first line that was an entry, or "" */
     WordCache kinds, messages, processes; /* by a field's text as it was found */
-    struct ParseCache *like_events;       /* has events for like_events_read, or is NULL */
-    uint64_t like_events_missed;          /* the offset of the only line whose event may now be kept */
-    uint64_t renamed;                     /* the fields that the reader has `values` for */
+    ParseCache *parse_caches[CACHED_PARSERS];
+    ParseCache *like_events;      /* has events for like_events_read, or is NULL */
+    uint64_t like_events_missed;  /* the offset of the only line whose event may now be kept */
+    unsigned like_events_refused; /* lines of this chunk whose events could not be kept, since the last that was */
+    uint64_t renamed;             /* the fields that the reader has `values` for */
 };
 
 void sink_clear(Sink *sink);

@@ -82,7 +82,6 @@ CsvColumns columns_survey(const LineSample *head, const Vocabulary *keys)
 void record_splitter_clear(RecordSplitter *splitter)
 {
     pairs_clear(&splitter->pairs);
-    g_free(splitter->parse_cache);
     g_clear_pointer(&splitter->nested_values, g_string_chunk_free);
 }
 
@@ -192,13 +191,13 @@ static uint32_t parse_record(void *data, Text text, Fields *found)
     return splitter->split != SPLIT_RECORD || memchr(text.data, '\\', text.length) ? NONE : SPLIT_RECORD;
 }
 
-Split record_split(RecordSplitter *splitter, const Line *line, Fields *fields)
+Split record_split(RecordSplitter *splitter, ParseCache **cache, const Line *line, Fields *fields)
 {
     /* How a line at either end of a file is read depends on more than its text. */
     bool inner = line->offset > (splitter->columns ? splitter->columns->first_row : 0) && !line->unfinished;
     splitter->line = line;
-    uint32_t answer = parse_with_cache(&splitter->parse_cache, inner ? splitter->ignored : IGNORES_NOTHING, line->text,
-                                       fields, parse_record, splitter);
+    uint32_t answer = parse_with_cache(cache, inner ? splitter->ignored : IGNORES_NOTHING, line->text, fields,
+                                       parse_record, splitter);
     return answer == NONE ? splitter->split : SPLIT_RECORD;
 }
 

@@ -53,7 +53,6 @@ typedef struct RecordSplitter {
     Pairs pairs;
     const Line *line;
     Split split;
-    ParseCache *parse_cache;
     WordCache slots; /* by key */
     GStringChunk *nested_values;
 } RecordSplitter;
@@ -61,7 +60,7 @@ typedef struct RecordSplitter {
 void record_splitter_clear(RecordSplitter *splitter);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RecordSplitter, record_splitter_clear)
 
-/* Adds the record's values to `fields`; they last until the next split. */
-Split record_split(RecordSplitter *splitter, const Line *line, Fields *fields);
+/* Adds the record's values to `fields`; they last until the next split. `cache` may be NULL with IGNORES_NOTHING. */
+Split record_split(RecordSplitter *splitter, ParseCache **cache, const Line *line, Fields *fields);
 /* Why a record is SPLIT_BROKEN. */
 const char *record_fault(const RecordSplitter *splitter, const Line *line);

@@ -185,6 +185,9 @@ WITH_AVX2 static inline uint32_t places_not_zero(__m256i bytes)
 /* The last block overlaps the one before it. */
 WITH_AVX2 static bool finds_by_blocks(const WordSearch *search, Text text)
 {
+    char padded[BLOCK_READS] = "";
+    if (text.length < BLOCK_READS)
+        text = (Text){memcpy(padded, text.data, text.length), BLOCK_READS};
     size_t last = text.length - BLOCK_READS;
     for (size_t next = 0; next < last + BLOCK_BYTES; next += BLOCK_BYTES) {
         size_t at = MIN(next, last);
@@ -260,7 +263,7 @@ WITH_AVX2 static void search_blocks(const WordSearch *search, Text text, SearchP
 bool word_search_finds(const WordSearch *search, Text text)
 {
 #ifdef __x86_64__
-    if (text.length >= BLOCK_READS && __builtin_cpu_supports("avx2"))
+    if (text.length && __builtin_cpu_supports("avx2"))
         return finds_by_blocks(search, text);
 #endif
     return finds_by_bytes(search, text);

@@ -116,7 +116,7 @@ static void write_vector(const TimelineRun *walk, uint32_t event, GString *out)
     const uint32_t *vector = vector_walk_step(walk->vectors, event);
     uint32_t ranked[VECTOR_PROCESSES] = {0};
     for (uint32_t process = 0; process < trace->processes.count; process++)
-        ranked[trace->name_rank[process]] = vector[process];
+        ranked[trace_name_ranks(trace)[process]] = vector[process];
     for (uint32_t rank = 0; rank < trace->processes.count; rank++) {
         *append_room(out, 1) = rank ? ',' : '[';
         append_number(out, ranked[rank]);

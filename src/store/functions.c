@@ -127,7 +127,7 @@ static void vector_clock(sqlite3_context *call, int count, sqlite3_value **value
     const uint32_t *vector = clocks ? vector_clock_of(clocks, found.event) : walked;
     g_autofree uint32_t *by_name = g_new(uint32_t, trace->processes.count);
     for (uint32_t process = 0; process < trace->processes.count; process++)
-        by_name[trace->name_rank[process]] = process;
+        by_name[trace_name_ranks(trace)[process]] = process;
     GString *json = g_string_new("{");
     for (uint32_t rank = 0; rank < trace->processes.count; rank++)
         append_vector_component(json, names_get(&trace->processes, by_name[rank]), vector[by_name[rank]]);

@@ -6,11 +6,10 @@
 
 uint32_t author_intern(Trace *trace, const Author *author, GString *buffer)
 {
-    g_string_truncate(buffer, 0);
+    buffer->len = 0;
     for (unsigned part = 0; part < AUTHOR_PARTS; part++) {
-        if (author->parts[part].length)
-            append_text(buffer, author->parts[part]);
-        g_string_append_c(buffer, SEPARATOR);
+        append_text(buffer, author->parts[part]);
+        *append_room(buffer, 1) = SEPARATOR;
     }
     return names_intern(&trace->words, (Text){buffer->str, buffer->len});
 }

@@ -1,31 +1,44 @@
 /* What can be settled about a trace only when all its events are in. */
+#include "base/once.h"
 #include "base/sort.h"
 #include "trace/merge_by_time.h"
 
-/* A vector written as a plain list has its components in the order of the processes' names. */
-static void place_components(Trace *trace, const uint32_t *by_name)
+static uint32_t *processes_by_name(const Trace *trace)
 {
-    for (uint32_t list = 0; list < trace->lists->len;) {
+    uint32_t count = trace->processes.count, *by_name = indexes_new(count);
+    for (uint32_t process = 0; process < count; process++)
+        by_name[process] = process;
+    g_qsort_with_data(by_name, (int)count, sizeof *by_name, compare_name_ids, (void *)&trace->processes);
+    return by_name;
+}
+
+static uint32_t *rank_processes(const Trace *trace)
+{
+    g_autofree uint32_t *by_name = processes_by_name(trace);
+    uint32_t *ranks = indexes_new(trace->processes.count);
+    for (uint32_t rank = 0; rank < trace->processes.count; rank++)
+        ranks[by_name[rank]] = rank;
+    return ranks;
+}
+
+/* They are made on first use: a service may have a process for each request, and few checks need their order. */
+const uint32_t *trace_name_ranks(const Trace *trace)
+{
+    ONCE(((Trace *)trace)->name_ranks, rank_processes(trace));
+    return trace->name_ranks;
+}
+
+/* A vector written as a plain list has its components in the order of the processes' names. */
+static void place_components(Trace *trace)
+{
+    g_autofree uint32_t *by_name = trace->lists->len ? processes_by_name(trace) : NULL;
+    for (uint32_t list = 0; by_name && list < trace->lists->len;) {
         ListItem *header = &g_array_index(trace->lists, ListItem, list), *items = header + 1;
         for (uint32_t i = 0; i < header->count && i < trace->processes.count; i++)
             if (items[i].process == NONE)
                 items[i].process = by_name[i];
         list += 1 + (uint32_t)header->count;
     }
-}
-
-static void rank_processes(Trace *trace)
-{
-    uint32_t count = trace->processes.count;
-    g_autofree uint32_t *by_name = indexes_new(count);
-    for (uint32_t process = 0; process < count; process++)
-        by_name[process] = process;
-    g_qsort_with_data(by_name, (int)count, sizeof *by_name, compare_name_ids, &trace->processes);
-    g_free(trace->name_rank);
-    trace->name_rank = indexes_new(count);
-    for (uint32_t rank = 0; rank < count; rank++)
-        trace->name_rank[by_name[rank]] = rank;
-    place_components(trace, by_name);
 }
 
 static bool unnamed_lock_is_used(const Trace *trace)
@@ -52,6 +65,7 @@ static void settle_locks(Trace *trace)
 void trace_finish(Trace *trace)
 {
     trace_merge_by_time(trace);
-    rank_processes(trace);
+    g_clear_pointer(&trace->name_ranks, g_free);
+    place_components(trace);
     settle_locks(trace);
 }

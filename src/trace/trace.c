@@ -39,7 +39,7 @@ void trace_rewind(Trace *trace)
     names_intern(&trace->locks, text_of(""));
     g_array_set_size(trace->spans, 0);
     g_array_set_size(trace->lists, 0);
-    g_clear_pointer(&trace->name_rank, g_free);
+    g_clear_pointer(&trace->name_ranks, g_free);
     memset(trace->kind_count, 0, sizeof trace->kind_count);
     trace->count = 0;
 }

@@ -63,9 +63,8 @@ typedef struct Trace {
     GArray *lists;   /* ListItem: each list is a header whose count is its length, then its items */
 
     uint32_t kind_count[EVENT_KINDS];
-    /* Set by trace_finish. */
-    uint32_t *name_rank;   /* by process: its place when names are sorted, with numbers compared as numbers */
-    uint32_t locks_in_use; /* the count of `locks`, less the unnamed one if nothing uses it */
+    uint32_t locks_in_use; /* set by trace_finish: the count of `locks`, less the unnamed one if nothing uses it */
+    uint32_t *name_ranks;  /* use trace_name_ranks */
 } Trace;
 
 Trace *trace_new(void);
@@ -89,6 +88,8 @@ void trace_rewind(Trace *trace);
 void trace_rename_processes(Trace *trace, const uint32_t *to);
 /* Call after the last event, and again after processes are renamed. */
 void trace_finish(Trace *trace);
+/* By process: its place when names are sorted, with numbers compared as numbers. The trace must be finished. */
+const uint32_t *trace_name_ranks(const Trace *trace);
 
 /* trace_time(trace, event), trace_lock, trace_peer and so on. */
 #define X(type, name, absent)                                           \

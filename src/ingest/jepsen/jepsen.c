@@ -2,7 +2,6 @@
 
 #include "ingest/jepsen/edn.h"
 #include "ingest/jepsen/history.h"
-#include "ingest/parse_cache.h"
 #include "input/pattern.h"
 #include "input/text_parse.h"
 
@@ -25,7 +24,6 @@ static const char *const key_names[KEYS] = {"type", "f", "process", "time", "val
 typedef struct JepsenFile {
     JepsenHistory *history;
     EdnMaps maps;
-    ParseCache *parse_cache;
     Line first_line; /* of the open map; its text is gone */
 } JepsenFile;
 
@@ -91,7 +89,8 @@ static void read_operation(JepsenFile *state, Text map, const Line *line, Sink *
 {
     Fields keys;
     keys.present = 0;
-    uint32_t type = parse_with_cache(&state->parse_cache, IGNORES_DIGITS, map, &keys, parse_operation, NULL);
+    uint32_t type =
+        parse_with_cache(sink_parse_cache(sink, PARSER_OF_RECORDS), IGNORES_DIGITS, map, &keys, parse_operation, NULL);
     if (type == NONE) {
         reject(state, line, sink, "an operation needs :process, :f, and a :type of :invoke, :ok, :fail or :info");
         return;
@@ -169,7 +168,6 @@ static void close_file(void *data)
     JepsenFile *state = data;
     history_free(state->history);
     g_string_free(state->maps.gathered, true);
-    g_free(state->parse_cache);
     g_free(state);
 }
 

@@ -31,7 +31,6 @@ void server_clear(PgServer *server)
 {
     pending_clear(&server->pending);
     steps_clear(&server->steps);
-    g_free(server->parse_cache);
     time_parser_free(server->times);
     g_ptr_array_unref(server->sessions);
     g_free(server->first_database);

@@ -1,7 +1,6 @@
 /* What PostgreSQL's messages say about locks, whichever of its three log formats they came in. */
 #pragma once
 
-#include "ingest/parse_cache.h"
 #include "ingest/servers/pg_sql.h"
 #include "ingest/servers/pg_steps.h"
 
@@ -56,7 +55,6 @@ typedef struct PgSession {
 typedef struct PgServer {
     PendingEvents pending;
     PgSteps steps;
-    ParseCache *parse_cache;
     TimeParser *times;
     size_t time_length; /* of the last time that was read */
     char after_time;

@@ -125,7 +125,8 @@ static bool read_labelled(StderrLog *log, Text text, const Line *line, Sink *sin
 {
     Fields fields;
     fields.present = 0;
-    uint32_t part = parse_with_cache(&log->server.parse_cache, IGNORES_DIGITS, text, &fields, parse_labelled, NULL);
+    uint32_t part = parse_with_cache(sink_parse_cache(sink, PARSER_OF_RECORDS), IGNORES_DIGITS, text, &fields,
+                                     parse_labelled, NULL);
     if (part == NONE)
         return false;
     if (part == PG_MESSAGE)

@@ -30,7 +30,7 @@ static bool read_record(StructuredLog *log, Text text, CacheableParser *parse, S
     fields.present = 0;
     /* The digits of a JSON escape do matter. */
     Ignored ignored = memchr(text.data, '\\', text.length) ? IGNORES_NOTHING : IGNORES_DIGITS;
-    if (parse_with_cache(&log->server.parse_cache, ignored, text, &fields, parse, &log->pairs) == NONE)
+    if (parse_with_cache(sink_parse_cache(sink, PARSER_OF_RECORDS), ignored, text, &fields, parse, &log->pairs) == NONE)
         return false;
     PgRecord record = {{server_clock(&log->server, fields_get(&fields, PG_TIME)), log->location}};
     for (unsigned part = 0; part < PG_PARTS; part++)
