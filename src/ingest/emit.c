@@ -46,7 +46,7 @@ uint64_t fields_in_use(uint64_t present, EventKind kind)
 /* How tables and programs write that they have no value. */
 G_GNUC_NO_INLINE static bool is_placeholder(Text text)
 {
-    return text.length <= strlen("<nil>") &&
+    return text.length && text.length <= strlen("<nil>") && !g_ascii_isdigit(*text.data) &&
            IS_ONE_OF(text, "-", "null", "none", "nil", "<nil>", "nan", "na", "n/a", "#n/a");
 }
 

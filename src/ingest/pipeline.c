@@ -4,22 +4,15 @@
 #include "base/work_queue.h"
 #include "ingest/deadlocks/deadlocks.h"
 #include "ingest/like_events.h"
-#include "input/limits.h"
+#include "ingest/read_tasks.h"
 
 #include <pthread.h>
 
-#define CHUNK_BYTES (1024 * KIB)
 #define WINDOW_BYTES (256 * KIB) /* of a chunk, read at once: it stays in the core's cache while it is used */
 
 enum {
     TASKS_AHEAD = 8, /* for each thread */
 };
-
-typedef struct ReadTask {
-    uint32_t source, last_source;
-    uint64_t from, to; /* in bytes; `to` applies to each of the sources */
-    uint64_t bytes;    /* in all */
-} ReadTask;
 
 /* What a thread keeps from one task to the next. */
 typedef struct ReadWorker {
@@ -32,55 +25,11 @@ typedef struct ReadPipeline {
     const SinkSettings *rules;
     Merge *merge;
     GError **error;
-    GArray *tasks;
     Mapping **mappings; /* by source; NULL for most */
     ReadWorker **workers;
     Progress *progress;
     pthread_mutex_t dates_mutex; /* guards merge_dates */
 } ReadPipeline;
-
-static bool is_in_order(const ReadPipeline *pipeline, uint32_t source)
-{
-    return pipeline->plan->files[source].reader->in_order || pipeline->rules->watcher;
-}
-
-static bool begins_stream(const Inputs *inputs, uint32_t source)
-{
-    return !source || !g_str_equal(inputs_source(inputs, source - 1)->stream, inputs_source(inputs, source)->stream);
-}
-
-/* Whether the file joins the last task: as the next of a rotation that is read in order, or as one more small file. */
-static bool joins_task(const ReadPipeline *pipeline, const ReadTask *last, uint32_t source, uint64_t size)
-{
-    const ReadPlan *plan = pipeline->plan;
-    if (last->last_source + 1 != source || plan->files[last->source].reader != plan->files[source].reader)
-        return false;
-    if (is_in_order(pipeline, source))
-        return !begins_stream(plan->inputs, source);
-    /* A stream begins in the first run, while a later file of a rotation may be in any. */
-    return last->from + last->bytes + size <= CHUNK_BYTES &&
-           (begins_stream(plan->inputs, last->source) || !begins_stream(plan->inputs, source));
-}
-
-/* Returns the bytes to be read. */
-static uint64_t add_tasks(ReadPipeline *pipeline, uint32_t source, uint64_t bytes)
-{
-    GArray *tasks = pipeline->tasks;
-    uint64_t size = MIN(inputs_source(pipeline->plan->inputs, source)->size, bytes);
-    ReadTask *last = tasks->len ? &g_array_index(tasks, ReadTask, tasks->len - 1) : NULL;
-    if (last && joins_task(pipeline, last, source, size)) {
-        last->last_source = source;
-        last->bytes += size;
-    } else if (is_in_order(pipeline, source) || (size && size <= CHUNK_BYTES)) {
-        *array_push(tasks, ReadTask) = (ReadTask){source, source, 0, bytes, size};
-    } else {
-        for (uint64_t from = 0, to; from < size; from = to) {
-            to = MIN(from + CHUNK_BYTES, size);
-            *array_push(tasks, ReadTask) = (ReadTask){source, source, from, to, to - from};
-        }
-    }
-    return size;
-}
 
 static bool merge_result(void *result, void *data)
 {
@@ -146,8 +95,10 @@ static void read_chunk(ReadWorker *worker, FilePlan *file, void *state, const So
 typedef struct TaskProgress {
     ReadPipeline *pipeline;
     ReadWorker *worker;
+    const ReadTask *task;
     WorkTask *queued;
     EventBatch *batch; /* not yet submitted, or NULL */
+    bool in_first_run; /* the batch began with a stream. A later file of a rotation may be in any run */
     bool stopped;
 } TaskProgress;
 
@@ -165,7 +116,8 @@ static bool begin_chunk(TaskProgress *progress, uint32_t index)
 {
     const ReadPlan *plan = progress->pipeline->plan;
     Sink *sink = &progress->worker->sink;
-    if (progress->batch && !is_in_order(progress->pipeline, index) && batch_can_go_on(progress->batch)) {
+    if (progress->batch && !progress->task->in_order && batch_can_go_on(progress->batch) &&
+        (progress->in_first_run || !inputs_begins_stream(plan->inputs, index))) {
         sink_next_file(sink, inputs_source(plan->inputs, index), index);
         return true;
     }
@@ -174,15 +126,16 @@ static bool begin_chunk(TaskProgress *progress, uint32_t index)
         return false;
     EventBatch *spare = work_task_reuse(progress->queued);
     progress->batch = spare ? spare : batch_new();
+    progress->in_first_run = inputs_begins_stream(plan->inputs, index);
     sink_begin(sink, progress->batch, plan->files[index].reader, inputs_source(plan->inputs, index), index);
     return true;
 }
 
-static void read_file(TaskProgress *progress, const ReadTask *task, uint32_t index, void *state)
+static void read_file(TaskProgress *progress, uint32_t index, void *state)
 {
     ReadPipeline *pipeline = progress->pipeline;
     const Source *source = inputs_source(pipeline->plan->inputs, index);
-    uint64_t from = task->from, end = MIN(source->size, task->to);
+    uint64_t from = progress->task->from, end = MIN(source->size, progress->task->to);
     progress->worker->lines.number = 0;
     do {
         uint64_t to = MIN(from + CHUNK_BYTES, end);
@@ -193,19 +146,19 @@ static void read_file(TaskProgress *progress, const ReadTask *task, uint32_t ind
         LineBuffer *lines = &progress->worker->lines;
         lines->mapping = lines->words ? pipeline->mappings[index] : NULL;
         read_chunk(progress->worker, &pipeline->plan->files[index], state, source, from, to);
-        progress->batch->lines = is_in_order(pipeline, index) ? 0 : lines->number;
+        progress->batch->lines = progress->task->in_order ? 0 : lines->number;
         from = to;
     } while (from < end);
 }
 
 /* Reads the files from `first` to `last` with one state of their reader. */
-static void read_files(TaskProgress *progress, const ReadTask *task, uint32_t first, uint32_t last)
+static void read_files(TaskProgress *progress, uint32_t first, uint32_t last)
 {
     const ReadPlan *plan = progress->pipeline->plan;
     const Reader *reader = plan->files[first].reader;
     void *state = reader->open(reader, inputs_source(plan->inputs, first), plan->files[first].survey);
     for (uint32_t index = first; index <= last && !progress->stopped; index++)
-        read_file(progress, task, index, state);
+        read_file(progress, index, state);
     if (reader->finish && progress->batch && !progress->batch->error)
         reader->finish(state, &progress->worker->sink);
     reader->close(state);
@@ -218,22 +171,22 @@ static void run_task(WorkTask *queued, void *input, unsigned worker, void *data)
     /* Each thread allocates its own, so that two do not write to the same cache line. */
     if (!pipeline->workers[worker])
         pipeline->workers[worker] = g_memdup2(&(ReadWorker){.sink = {pipeline->rules}}, sizeof(ReadWorker));
-    TaskProgress progress = {pipeline, pipeline->workers[worker], queued};
-    if (is_in_order(pipeline, task->source))
-        read_files(&progress, task, task->source, task->last_source);
+    TaskProgress progress = {pipeline, pipeline->workers[worker], task, queued};
+    if (task->in_order)
+        read_files(&progress, task->source, task->last_source);
     else
         for (uint32_t index = task->source; index <= task->last_source && !progress.stopped; index++)
-            read_files(&progress, task, index, index);
+            read_files(&progress, index, index);
     submit_batch(&progress);
 }
 
-static bool run_tasks(ReadPipeline *pipeline, unsigned threads)
+static bool run_tasks(ReadPipeline *pipeline, const GArray *tasks, unsigned threads)
 {
     g_autofree ReadWorker **workers = pipeline->workers = g_new0(ReadWorker *, threads);
     WorkQueue *queue = work_queue_new((WorkQueueSetup){threads - 1, TASKS_AHEAD * threads, run_task, merge_result,
                                                        (GDestroyNotify)batch_free, pipeline, .caller_helps = true});
-    for (unsigned i = 0; i < pipeline->tasks->len; i++)
-        if (!work_queue_add(queue, &g_array_index(pipeline->tasks, ReadTask, i)))
+    for (unsigned i = 0; i < tasks->len; i++)
+        if (!work_queue_add(queue, &g_array_index(tasks, ReadTask, i)))
             break;
     bool merged = work_queue_finish(queue);
     for (unsigned i = 0; i < threads; i++) {
@@ -246,22 +199,29 @@ static bool run_tasks(ReadPipeline *pipeline, unsigned threads)
     return merged;
 }
 
+static GPtrArray *map_searched_files(const ReadPlan *plan)
+{
+    GPtrArray *mappings = g_ptr_array_new_with_free_func((GDestroyNotify)mapping_free);
+    for (uint32_t source = 0; source < plan->inputs->sources->len; source++)
+        g_ptr_array_add(mappings,
+                        plan->files[source].reader->words ? mapping_new(inputs_source(plan->inputs, source)) : NULL);
+    return mappings;
+}
+
 bool pipeline_run(const ReadPlan *plan, const SinkSettings *rules, uint64_t bytes, Merge *merge, GError **error)
 {
-    g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(ReadTask));
-    g_autoptr(GPtrArray) mappings = g_ptr_array_new_with_free_func((GDestroyNotify)mapping_free);
-    for (uint32_t source = 0; source < plan->inputs->sources->len; source++)
-        g_ptr_array_add(mappings, bytes == UINT64_MAX ? mapping_new(inputs_source(plan->inputs, source)) : NULL);
-    ReadPipeline pipeline = {plan, rules, merge, error, tasks, (Mapping **)mappings->pdata, .dates_mutex = PTHREAD_MUTEX_INITIALIZER};
+    g_autoptr(GArray) tasks = read_tasks_new(plan, bytes, rules->watcher);
+    g_autoptr(GPtrArray) mappings = map_searched_files(plan);
+    ReadPipeline pipeline = {
+        plan, rules, merge, error, (Mapping **)mappings->pdata, .dates_mutex = PTHREAD_MUTEX_INITIALIZER};
     uint64_t total = 0;
-    for (uint32_t source = 0; source < plan->inputs->sources->len; source++)
-        if (!plan->files[source].ignored)
-            total += add_tasks(&pipeline, source, bytes);
+    for (unsigned i = 0; i < tasks->len; i++)
+        total += g_array_index(tasks, ReadTask, i).bytes;
     unsigned threads = rules->watcher ? 1 : MIN(MIN(plan->jobs, tasks->len), 1 + total / CHUNK_BYTES);
 
     merge_expect(merge, total);
     pipeline.progress = progress_start("Reading", total);
-    bool merged = run_tasks(&pipeline, MAX(threads, 1));
+    bool merged = run_tasks(&pipeline, tasks, MAX(threads, 1));
     progress_end(pipeline.progress);
     if (merged)
         merge_finish(merge);

@@ -21,7 +21,7 @@ typedef struct Export {
     GString *buffer;
     Pairs inner;
     GArray *stretches, *shipped; /* Stretch and ShippedLine, by record */
-    TimeFinder own_times; /* in the text of a record */
+    TimeFinder own_times;        /* in the text of a record */
     TimeSteps steps;
     Names hosts;
     GArray *progress; /* HostProgress, by host */
@@ -168,7 +168,7 @@ bool unwrap_if_export(Spool *spool, Source **source, Text head, RepeatCounter *s
 {
     g_auto(RecordScan) scan = {0};
     const Store *store = store_detect(head, &scan);
-    if (!store && head.length < (*source)->size && store_may_fit(head)) {
+    if (!store && head.length < (*source)->size && store_may_fit(head, scan.syntax)) {
         size_t length = MIN((*source)->size, LONG_HEAD_BYTES);
         g_autofree char *longer = g_malloc(length);
         if (!source_read(*source, 0, longer, length, error))

@@ -34,6 +34,12 @@ static inline Source *inputs_source(const Inputs *inputs, unsigned index)
     return g_ptr_array_index(inputs->sources, index);
 }
 
+/* False for a later file of a rotation. */
+static inline bool inputs_begins_stream(const Inputs *inputs, unsigned index)
+{
+    return !index || !g_str_equal(inputs_source(inputs, index - 1)->stream, inputs_source(inputs, index)->stream);
+}
+
 /* The bytes of all the sources. */
 static inline uint64_t inputs_size(const Inputs *inputs)
 {

@@ -128,3 +128,8 @@ bool json_members(JsonParser *parser, const char *text, size_t length, JsonMembe
     return (text[0] == '{' ? visit_object : visit_array)(visit, document) &&
            document.current_location().error() == simdjson::OUT_OF_BOUNDS;
 }
+
+bool is_valid_utf8(const char *text, size_t length)
+{
+    return simdjson::validate_utf8(text, length);
+}

@@ -19,6 +19,9 @@ void json_parser_free(JsonParser *parser);
  * text is anything else. */
 bool json_members(JsonParser *parser, const char *text, size_t length, JsonMemberFunction *member, void *data);
 
+/* Several times as fast as GLib's test. Unlike that, it allows a NUL. */
+bool is_valid_utf8(const char *text, size_t length);
+
 #ifdef __cplusplus
 }
 #endif

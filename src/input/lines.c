@@ -1,6 +1,7 @@
 #include "input/lines.h"
 
 #include "input/cut_line.h"
+#include "input/json.h"
 #include "input/limits.h"
 #include "input/prefilter.h"
 #include "input/rewrite.h"
@@ -62,7 +63,8 @@ static bool fill(LineBuffer *lines, const Source *source, size_t *filled, uint64
     length = MIN(length, source->size - lines->offset);
     size_t start = *filled;
     *filled = length;
-    return is_mapped(lines) || source_read(source, lines->offset + start, make_room(lines, length) + start, length - start, error);
+    return is_mapped(lines) ||
+           source_read(source, lines->offset + start, make_room(lines, length) + start, length - start, error);
 }
 
 static bool is_plain_byte(char byte)
@@ -207,7 +209,7 @@ G_GNUC_NO_INLINE static void clean(Line *line, GString **copy)
         g_string_set_size(cleaned, line->text.length);
         line->text = (Text){cleaned->str, strip(line->text, cleaned->str)};
     }
-    if (!line->ascii && !g_utf8_validate_len(line->text.data, line->text.length, NULL)) {
+    if (!line->ascii && !is_valid_utf8(line->text.data, line->text.length)) {
         g_autofree char *valid = g_utf8_make_valid(line->text.data, (gssize)line->text.length);
         line->text = text_of(g_string_assign(cleaned, valid)->str);
     }

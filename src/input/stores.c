@@ -216,9 +216,9 @@ const Store *store_detect(Text head, RecordScan *scan)
     return store || scan->syntax != RECORDS_CSV ? store : first_to_fit(tables, G_N_ELEMENTS(tables), head, scan);
 }
 
-bool store_may_fit(Text head)
+bool store_may_fit(Text head, RecordSyntax syntax)
 {
-    Text marked = marked_part(head, syntax_of(head));
+    Text marked = marked_part(head, syntax);
     for (size_t i = 0; i < G_N_ELEMENTS(stores); i++)
         if (text_locate(marked, stores[i].mark))
             return true;

@@ -22,7 +22,7 @@ typedef struct Store {
 const Store *store_detect(Text head, RecordScan *scan);
 
 /* Whether a longer head is worth trying: the first record may not end within this one. */
-bool store_may_fit(Text head);
+bool store_may_fit(Text head, RecordSyntax syntax);
 
 /* Fills in the record's envelope and text, and returns the store's id for it, if any. The texts may be in `buffer`. */
 Text store_read(const Store *store, const FlatRecord *fields, LogRecord *record, GString *buffer);

@@ -23,6 +23,7 @@ static inline bool text_starts_with(Text text, const char *prefix)
     return text.length >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
 }
 
+/* For text_locate: `part` has two bytes or more. */
 const char *text_locate_longer(Text text, Text part);
 
 /* Where the literal first occurs, or NULL. */

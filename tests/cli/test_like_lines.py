@@ -1,4 +1,4 @@
-"""A line that differs from an earlier one only in its digits is read by the parse cache, with the same result."""
+"""A line that differs from an earlier one only in its digits or hashes is read by the parse cache, with the same result."""
 import json
 import random
 import re
@@ -41,6 +41,46 @@ def test_a_rule_may_single_out_a_digit(locktrace, enters):
     rules = f"rules: [{{match: '{enters}', event: enter}}, {{match: state, event: exit}}]"
     log = "the lock of node 1 state=1\nthe lock of node 1 state=0\n" * 2
     assert read_with(locktrace, "event", rules, log) == ["enter", "exit"] * 2
+
+
+def hashed_events(count):
+    """Some names look like hashes only in part, or only at times."""
+    draw = random.Random(4)
+    shapes = ["########-####-####-####-############", "job-####", "####", "x####", "web-#", "##.##"]
+
+    def name():
+        return re.sub("#", lambda _: draw.choice("019acef"), draw.choice(shapes))
+
+    return [{"process": name(), "event": draw.choice(["request", "enter", "exit"]), "lock": name()}
+            for _ in range(count)]
+
+
+@pytest.mark.parametrize("syntax", [*SYNTAXES, "text"])
+def test_lines_with_hashes_keep_their_own_values(locktrace, syntax):
+    events = hashed_events(4000)
+    layout = SYNTAXES.get(syntax, lambda event: "INFO {process} did {event} on {lock}".format(**event))
+    header = ["process,event,lock"] if syntax.endswith("csv") else []
+    log = locktrace.write(f"a.{syntax}", "\n".join([*header, *map(layout, events)]) + "\n")
+    rules = r"rules: [{match: '^\w+ (?<process>\S+) did (?<event>\w+) on (?<lock>\S+)'}]"
+    chosen = ["--format", locktrace.write("f.yaml", rules)] if syntax == "text" else []
+    assert read(locktrace, "process, event, lock", *chosen, log) == [list(event.values()) for event in events]
+
+
+@pytest.mark.parametrize("enters", [r"state \d", "state [a-c]", "state (?i)A", "state .*f$", "e{2}"])
+def test_a_rule_may_single_out_some_hashes(locktrace, enters):
+    draw = random.Random(5)
+    lines = ["the lock is in state " + "".join(draw.choices("019acef", k=8)) for _ in range(300)]
+    rules = f"rules: [{{match: '{enters}', event: enter}}, {{match: in st, event: exit}}]"
+    expected = ["enter" if re.search(enters.replace("(?i)A", "a"), line) else "exit" for line in lines]
+    assert read_with(locktrace, "event", rules, "\n".join(lines) + "\n") == expected
+
+
+def test_one_letter_of_a_hash_may_name_the_event(locktrace):
+    draw = random.Random(6)
+    codes = [draw.choice("ef") + "".join(draw.choices("019ac", k=7)) for _ in range(300)]
+    rules = r"{rules: [{match: 'got token (?<event>.)\w+'}], values: {event: {e: enter, f: exit}}}"
+    log = "".join(f"the worker got token {code}\n" for code in codes)
+    assert read_with(locktrace, "event", rules, log) == ["enter" if code[0] == "e" else "exit" for code in codes]
 
 
 def test_a_key_may_hold_a_digit(locktrace):

@@ -1,0 +1,85 @@
+"""Small files share a batch, and a long series of files is judged by a sample. Neither may change what is read."""
+import json
+import random
+
+import pytest
+from reading import read, remarks
+
+RULES = r"""
+prefix: '^(?<time>[\d:.]+) '
+rules:
+  - {match: 'takes (?<lock>\w+)', event: enter}
+  - {match: 'drops (?<lock>\w+)', event: exit}
+  - {match: 'again', new_run: true}
+"""
+PLAIN = ["takes a", "drops a", "takes b", "drops b", "is idle"]
+
+
+def random_file(draw):
+    """Most have only events and lines that are counted. The others end their batch, each in its own way."""
+    texts = draw.choices(PLAIN, k=draw.randrange(5))
+    for odd in ["again", "acquired the lock", "will unlock"]:
+        if draw.random() < 0.1:
+            texts.insert(draw.randrange(len(texts) + 1), odd)
+    lines = [f"{draw.choice(['23:59', '00:00', '12:30'])}:{second:02}.5 {text}" for second, text in enumerate(texts)]
+    return "".join(f"{line}\n" for line in lines + ["99:99:99 takes a"] * (draw.random() < 0.1))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_small_files_are_read_as_they_are_with_a_batch_each(locktrace, seed):
+    """A format that remembers a value gets a batch for each file."""
+    draw = random.Random(seed)
+    for process in range(40):
+        for suffix in ["", ".1", ".2"][:draw.choice([1, 1, 3])]:
+            locktrace.write(f"logs/p{process}.log{suffix}", random_file(draw))
+
+    def result(rules):
+        arguments = ["--format", locktrace.write("f.yaml", rules), "logs"]
+        return read(locktrace, "*", *arguments), locktrace.json("check", *arguments)
+
+    shared = result(RULES)
+    assert len(shared[0]) > 50
+    assert shared == result(RULES + "  - {match: 'never (?<lock>here)', remember: [lock]}\n")
+
+
+def write_series(locktrace, text_of):
+    for number in range(300):
+        locktrace.write(f"logs/client-{number}.log", text_of(number))
+
+
+def hold(number, layout):
+    return "".join(layout(f"2027-01-01T10:{number // 60:02}:{number % 60:02}.{tenth}00Z", event) + "\n"
+                   for tenth, event in [(1, "enter"), (5, "exit")])
+
+
+def as_json(time, event):
+    return json.dumps({"time": time, "event": event})
+
+
+def test_a_file_that_starts_unlike_its_series_gets_its_own_reader(locktrace):
+    write_series(locktrace, lambda n: hold(n, "time={} event={}".format if n == 2 else as_json))
+    assert read(locktrace, "process", "logs") == [f"client-{n}" for n in range(300) for _ in range(2)]
+
+
+def test_a_series_whose_samples_differ_is_judged_file_by_file(locktrace):
+    write_series(locktrace, lambda n: "# a log\n" + hold(n, "time={} event={}".format if n % 7 else as_json))
+    assert len(read(locktrace, "process", "logs")) == 600
+    assert not remarks(locktrace, "logs")
+
+
+def test_each_wrapped_file_of_a_series_names_its_own_host(locktrace):
+    write_series(locktrace, lambda n: hold(n, f"{{}} web{int(n == 2)} app[7]: event={{}}".format))
+    assert set(read(locktrace, "process", "logs")) == {"web0", "web1"}
+
+
+@pytest.mark.parametrize("overlaps", [False, True])
+def test_the_pieces_of_one_log_are_drafted_as_one(locktrace, overlaps):
+    steps = [(n, verb) for n in range(60) for verb in ["acquired", "released"]]
+    if overlaps:
+        steps[51], steps[52] = steps[52], steps[51]
+    lines = [f"2027-01-01T10:{i // 60:02}:{i % 60:02}.000Z INFO client-{n % 4} {verb} lock orders\n"
+             for i, (n, verb) in enumerate(steps)]
+    for piece, start in enumerate(range(0, len(lines), 17)):
+        locktrace.write(f"logs/part-{piece}.log", "".join(lines[start:start + 17]))
+    assert set(read(locktrace, "process", "logs")) == {f"client-{n}" for n in range(4)}
+    assert locktrace.json("check", "logs")["verdict"] == ("fail" if overlaps else "pass")
