@@ -66,7 +66,7 @@ static void keep_event(ParseCache *cache, Sink *sink, uint32_t meaning, const Fi
                          place_of(&search, FIELD_TIME),
                          place_of_count(&search, FIELD_CLOCK),
                          place_of_count(&search, FIELD_STAMP)};
-    if (search.failed || !parse_cache_keep_event(cache, line, event))
+    if (search.failed || !parse_cache_keep_event(cache, line, fields, event))
         return;
     sink->like_events = cache;
     sink->like_events_refused = 0;

@@ -1,24 +1,17 @@
 #include "ingest/parse_cache.h"
 
-#include "base/lanes.h"
-#include "input/text_parse.h"
+#include "ingest/masked_text.h"
+#include "input/text.h"
 
 enum {
-    LONGEST_TEXT = 1024,
-    /* Every text takes at least this many lanes. A loop that ended with each line's length would be mispredicted. */
-    FEWEST_LANES = 6,
     /* A cache that is full drops all its parses. The first time, it grows from some hundreds to some thousands. */
     SMALL_SLOT_BITS = 10,
     LARGE_SLOT_BITS = 15,
     LANES_A_SLOT = 4,
     TRIES = 8,          /* neighbouring slots that a cached parse may be in */
     SKIPS_A_PARSE = 20, /* texts that skip a large cache, for each one that filled it with few hits */
-    SHORTEST_HEX_WORD = 4,
     RECENT_BITS = 8,
-    PARSES_ON_TRIAL = 512, /* the first in a cache, which may show that masking those words pays */
-    /* Masking shifts all bytes so that those above ANY_DIGIT stay unused. */
-    ANY_DIGIT = UINT8_MAX - 9,
-    ANY_HEX = UINT8_MAX,
+    PARSES_ON_TRIAL = 512, /* the first in a cache, which may show that masking hashes pays */
 };
 
 typedef struct ValueSpan {
@@ -37,11 +30,6 @@ typedef struct CachedParse {
     Lanes masked[];
 } CachedParse;
 
-typedef struct MaskedText {
-    Lanes digits[LONGEST_TEXT / sizeof(Lanes)]; /* with ANY_DIGIT for each digit */
-    Lanes hex[LONGEST_TEXT / sizeof(Lanes)];    /* with ANY_HEX for each of 0-9 and a-f; only if that is asked for */
-} MaskedText;
-
 struct ParseCache {
     unsigned slot_bits;
     uint32_t *slots; /* a cached parse's place in the store, or 0 */
@@ -51,16 +39,6 @@ struct ParseCache {
     uint64_t recent[1 << RECENT_BITS]; /* until then, hashes of texts as it would have masked them */
     MaskedText current;
 };
-
-static inline size_t lanes_for(size_t bytes)
-{
-    return (bytes + sizeof(Lanes) - 1) / sizeof(Lanes);
-}
-
-static inline size_t masked_lanes(size_t length)
-{
-    return MAX(lanes_for(length), FEWEST_LANES);
-}
 
 static ParseCache *start_empty(ParseCache *table, unsigned slot_bits)
 {
@@ -79,114 +57,6 @@ void parse_cache_free(ParseCache *cache)
     g_free(cache->slots);
     g_free(cache->store);
     g_free(cache);
-}
-
-/* The last lanes overlap those before them. */
-static inline Lanes lane_of(Text text, size_t lane)
-{
-    return lanes_at(text.data + MIN(lane * sizeof(Lanes), text.length - sizeof(Lanes)));
-}
-
-static inline Halves mask_lane(Text text, size_t lane, bool hex, MaskedText *masked, Halves hash)
-{
-    Lanes bytes = lane_of(text, lane);
-    /* The addition makes the digits the ten highest bytes. */
-    Lanes result = masked->digits[lane] = lanes_at_most(bytes + (UINT8_MAX - '9'), ANY_DIGIT);
-    if (hex)
-        result = masked->hex[lane] = result | (Lanes)(result == ANY_DIGIT) | (Lanes)(bytes - 'a' <= 'f' - 'a');
-    return hash + hash + (Halves)result;
-}
-
-/* Returns the hash of the masked text. */
-__attribute__((always_inline)) static inline uint64_t mask_text(Text text, bool hex, MaskedText *masked)
-{
-    Halves hash = {0};
-#pragma GCC unroll 6
-    for (size_t lane = 0; lane < FEWEST_LANES; lane++)
-        hash = mask_lane(text, lane, hex, masked, hash);
-    for (size_t lane = FEWEST_LANES; lane * sizeof(Lanes) < text.length; lane++)
-        hash = mask_lane(text, lane, hex, masked, hash);
-    return hash_mix(hash[0] + 3 * hash[1]);
-}
-
-uint64_t hash_without_hex(Text text)
-{
-    MaskedText masked;
-    return text.length < sizeof(Lanes) ? 0
-                                       : mask_text((Text){text.data, MIN(text.length, LONGEST_TEXT)}, true, &masked);
-}
-
-static inline Lanes differences_in(const CachedParse *cached, const MaskedText *masked, size_t lane, bool hex)
-{
-    Lanes differences = cached->masked[lane] ^ masked->digits[lane];
-    return hex ? differences & ~(Lanes)(cached->masked[lane] == masked->hex[lane]) : differences;
-}
-
-__attribute__((always_inline)) static inline bool matches(const CachedParse *cached, const MaskedText *masked,
-                                                          size_t length, bool hex)
-{
-    if (cached->length != length)
-        return false;
-    Lanes differences = {0};
-#pragma GCC unroll 6
-    for (size_t lane = 0; lane < FEWEST_LANES; lane++)
-        differences |= differences_in(cached, masked, lane, hex);
-    for (size_t lane = FEWEST_LANES; lane * sizeof(Lanes) < length; lane++)
-        differences |= differences_in(cached, masked, lane, hex);
-    return !lanes_any(differences);
-}
-
-/* A value that is only a part of a word may be a count, or the letter for a kind of event. */
-static bool cuts_a_value(const CachedParse *cached, const ValueSpan *spans, size_t from, size_t to)
-{
-    for (const ValueSpan *span = spans; span < spans + cached->span_count; span++) {
-        size_t start = span->place.start, end = start + span->place.length;
-        if ((start > from && start < to) || (end > from && end < to))
-            return true;
-    }
-    return false;
-}
-
-/* Marks the words of a token such as a UUID. False unless one of them has both a digit and a letter. */
-static bool mark_hex_words(Text token, char *marks)
-{
-    bool any = false;
-    while (token.length) {
-        Text word = text_take_until(&token, "-");
-        size_t digits = 0, letters = 0;
-        for (size_t i = 0; i < word.length; i++) {
-            digits += g_ascii_isdigit(word.data[i]);
-            letters += word.data[i] >= 'a' && word.data[i] <= 'f';
-        }
-        bool is_hex = digits + letters == word.length && word.length >= SHORTEST_HEX_WORD;
-        memset(marks, is_hex ? ANY_HEX : 0, word.length);
-        marks += word.length + 1;
-        any |= is_hex && digits && letters;
-    }
-    return any;
-}
-
-/* Writes the masked text with ANY_HEX in its hexadecimal words. Returns a hash of that, or 0 if it has none. */
-static uint64_t mask_hex_words(const CachedParse *cached, const ValueSpan *spans, Text text, Lanes *masked)
-{
-    char marks[LONGEST_TEXT + 1];
-    memset(marks, 0, text.length);
-    bool any = false;
-    for (size_t from = 0, to = 0; from < text.length; from = ++to) {
-        while (to < text.length && (g_ascii_isalnum(text.data[to]) || text.data[to] == '-'))
-            to++;
-        if (to - from < SHORTEST_HEX_WORD || cuts_a_value(cached, spans, from, to))
-            continue;
-        if (mark_hex_words((Text){text.data + from, to - from}, marks + from))
-            any = true;
-        else
-            memset(marks + from, 0, to - from);
-    }
-    if (!any)
-        return 0;
-    for (size_t lane = 0; lane < masked_lanes(text.length); lane++)
-        masked[lane] |= lane_of((Text){marks, text.length}, lane);
-    return text_hash((Text){(const char *)masked, masked_lanes(text.length) * sizeof(Lanes)});
 }
 
 /* Whether a recent text had this hash too. */
@@ -228,10 +98,10 @@ static void add_parse(ParseCache *table, uint32_t *slot, Text text, const Fields
     }
     Lanes *own = table->current.digits;
     if (table->masks_hex)
-        mask_hex_words(cached, spans, text, own);
+        mask_hex_words(text, own);
     memcpy(cached->masked, own, masked * sizeof(Lanes));
     if (table->may_mask_hex && !table->masks_hex && table->added < PARSES_ON_TRIAL &&
-        was_recent(table, mask_hex_words(cached, spans, text, own))) {
+        was_recent(table, mask_hex_words(text, own))) {
         start_empty(table, table->slot_bits)->masks_hex = true;
         return;
     }
@@ -259,7 +129,8 @@ __attribute__((always_inline)) static inline CachedParse *find_masked(ParseCache
     *slot = &table->slots[mask_text(text, hex, &table->current) >> (64 - table->slot_bits)];
     for (int tries = 1; **slot; ++*slot) {
         CachedParse *cached = (CachedParse *)&table->store[**slot];
-        if (G_LIKELY(matches(cached, &table->current, text.length, hex)))
+        if (G_LIKELY(cached->length == text.length &&
+                     masked_matches(cached->masked, &table->current, text.length, hex)))
             return cached;
         if (tries++ == TRIES)
             break;
@@ -295,11 +166,27 @@ inline uint32_t parse_with_cache(ParseCache **cache, Ignored ignored, Text text,
     return use_cached(cached, text, fields);
 }
 
-bool parse_cache_keep_event(ParseCache *cache, Text text, CachedEvent event)
+/* A value with both a digit and a letter is no count and no kind of event, so it is read anew from each text. Any other
+ * is trusted to stay what it is, which a part of a hash does not. */
+static bool trusts_a_hash(const CachedParse *cached, Text text, const Fields *fields)
+{
+    for (SlotSet left = fields->present; left; left &= left - 1) {
+        Text value = fields->values[slots_first(left)];
+        bool has_letter = false;
+        for (size_t i = 0; i < value.length; i++)
+            has_letter |= g_ascii_isalpha(value.data[i]);
+        if (!(has_letter && text_has_digit(value)) && text_encloses(text, value) &&
+            masked_has_hex(cached->masked, text, value))
+            return true;
+    }
+    return false;
+}
+
+bool parse_cache_keep_event(ParseCache *cache, Text text, const Fields *fields, CachedEvent event)
 {
     uint32_t *slot;
     CachedParse *cached = find_parse(cache, text, &slot);
-    if (!cached)
+    if (!cached || (cache->masks_hex && trusts_a_hash(cached, text, fields)))
         return false;
     cached->event = event;
     cached->has_event = true;

@@ -8,6 +8,7 @@
  * Hashes and UUIDs also differ in their letters. If the parser cannot see that either, a hexadecimal word is masked
  * whole: one of four or more of 0-9 and a-f, with both a digit and a letter, or joined by - to such a word. Any of
  * those bytes then match there.
+ * The letters of hashes are masked too, if the parser cannot see those either (ingest/masked_text.h).
  *
  * Any line may miss the cache, and then goes to the parser. */
 #pragma once
@@ -25,9 +26,6 @@ typedef enum Ignored {
 typedef struct ParseCache ParseCache;
 
 void parse_cache_free(ParseCache *cache);
-
-/* Equal for texts that differ only in 0-9 and a-f; 0 for a text that is too short to be cached. */
-uint64_t hash_without_hex(Text text);
 
 /* Parses `text` into `found`, which starts empty. Returns a number of its own choice, or NONE if the text failed in a
  * way that must be reported each time. Both must depend on the text alone, and not on what the parser ignores. */
@@ -48,7 +46,7 @@ typedef struct CachedEvent {
     ValuePlace process, lock, peer, time, clock, stamp;
 } CachedEvent;
 
-/* Keeps the event with the text's parse. False if that is not in the cache. */
-bool parse_cache_keep_event(ParseCache *cache, Text text, CachedEvent event);
+/* Keeps the event that was made of these fields with the text's parse. False if that cannot be done. */
+bool parse_cache_keep_event(ParseCache *cache, Text text, const Fields *fields, CachedEvent event);
 /* The event that was kept for a text like this one, or NULL. It lasts until the next text is parsed. */
 const CachedEvent *parse_cache_find_event(ParseCache *cache, Text text);

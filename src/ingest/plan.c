@@ -2,7 +2,7 @@
 
 #include "base/threads.h"
 #include "ingest/catalog.h"
-#include "ingest/parse_cache.h"
+#include "ingest/masked_text.h"
 #include "ingest/usual_words.h"
 #include "input/limits.h"
 #include "input/series.h"

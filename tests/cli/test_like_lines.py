@@ -75,12 +75,14 @@ def test_a_rule_may_single_out_some_hashes(locktrace, enters):
     assert read_with(locktrace, "event", rules, "\n".join(lines) + "\n") == expected
 
 
-def test_one_letter_of_a_hash_may_name_the_event(locktrace):
+@pytest.mark.parametrize("syntax, layout", [({}, "the worker got token {}"),
+                                            ({"syntax": "json"}, '{{"text": "got token {}"}}')])
+def test_one_letter_of_a_hash_may_name_the_event(locktrace, syntax, layout):
     draw = random.Random(6)
     codes = [draw.choice("ef") + "".join(draw.choices("019ac", k=7)) for _ in range(300)]
-    rules = r"{rules: [{match: 'got token (?<event>.)\w+'}], values: {event: {e: enter, f: exit}}}"
-    log = "".join(f"the worker got token {code}\n" for code in codes)
-    assert read_with(locktrace, "event", rules, log) == ["enter" if code[0] == "e" else "exit" for code in codes]
+    rules = {**syntax, "rules": [{"match": r"got token (?<event>.)\w+"}], "values": {"event": {"e": "enter", "f": "exit"}}}
+    events = read_with(locktrace, "event", json.dumps(rules), "".join(layout.format(code) + "\n" for code in codes))
+    assert events == ["enter" if code[0] == "e" else "exit" for code in codes]
 
 
 def test_a_key_may_hold_a_digit(locktrace):
