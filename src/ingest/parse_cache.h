@@ -5,9 +5,6 @@
  *     00:00:00.000 P0 sent reply to P0      the line with its digits masked, which is the cache's key
  *     [   time   ] []      [   ]    []      the spans of its values, which the cache keeps
  *
- * Hashes and UUIDs also differ in their letters. If the parser cannot see that either, a hexadecimal word is masked
- * whole: one of four or more of 0-9 and a-f, with both a digit and a letter, or joined by - to such a word. Any of
- * those bytes then match there.
  * The letters of hashes are masked too, if the parser cannot see those either (ingest/masked_text.h).
  *
  * Any line may miss the cache, and then goes to the parser. */

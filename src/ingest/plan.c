@@ -29,7 +29,7 @@ typedef struct FileVisit {
     void (*action)(const struct FileVisit *visit, FilePlan *file, Source *source);
     const Reader *const *candidates;
     const SeriesMember *series; /* these two are by source, and only for plan_detect */
-    const bool *differs;        /* the samples of this first file's series are wrapped, or are not read alike */
+    const bool *differs;        /* some sample of this first file's series cannot stand for it */
     atomic_uint next;
 } FileVisit;
 
@@ -202,6 +202,9 @@ static void detect_within(const FileVisit *visit, FilePlan *file, Source *source
         reader = search_whole(visit, file, source);
     if (!reader && candidates && last)
         reader = candidates[0];
+    bool may_be_sample = !reader && visit->plan->inputs->sources->len > SERIES_SAMPLES;
+    for (unsigned i = 0; may_be_sample && i < head->count && !file->tells_of_entry; i++)
+        file->tells_of_entry = sentence_says_entry(head->lines[i].text);
     if (reader)
         choose(file, reader, unwrapped ? choose_wrapping(source, reader, raw, unwrapped) : raw);
 }
@@ -262,6 +265,8 @@ static void *visit_files(void *data)
         FilePlan *file = &visit->plan->files[i];
         if (!file->reader)
             visit->action(visit, file, inputs_source(inputs, i));
+        if (file->error)
+            visit->next = inputs->sources->len;
     }
     return NULL;
 }
@@ -279,6 +284,14 @@ static bool run_visit(FileVisit *visit, GError **error)
     return true;
 }
 
+/* Each file's wrapper names its own hosts. And a file that says nothing of locks shows nothing of how the others do. */
+static bool can_stand_for_series(const ReadPlan *plan, unsigned sample, unsigned first)
+{
+    const FilePlan *file = &plan->files[sample];
+    return !inputs_source(plan->inputs, sample)->wrapper && !file->host && file->reader == plan->files[first].reader &&
+           (file->reader || file->tells_of_entry);
+}
+
 bool plan_detect(ReadPlan *plan, const Reader *const *candidates, GError **error)
 {
     if (!candidates && plan->detected)
@@ -287,12 +300,9 @@ bool plan_detect(ReadPlan *plan, const Reader *const *candidates, GError **error
     g_autofree SeriesMember *series = series_find(plan->inputs);
     if (!run_visit(&(FileVisit){plan, visit_sample, candidates, series}, error))
         return false;
-    /* Each file's wrapper names its own hosts. */
     g_autofree bool *differs = g_new0(bool, plan->inputs->sources->len);
     for (unsigned i = 0; i < plan->inputs->sources->len; i++)
-        differs[series[i].first] |=
-            series[i].is_sample && (inputs_source(plan->inputs, i)->wrapper || plan->files[i].host ||
-                                    plan->files[i].reader != plan->files[series[i].first].reader);
+        differs[series[i].first] |= series[i].is_sample && !can_stand_for_series(plan, i, series[i].first);
     return run_visit(&(FileVisit){plan, visit_rest_of_series, candidates, series, differs}, error);
 }
 

@@ -7,7 +7,8 @@
 typedef struct FilePlan {
     const Reader *reader; /* NULL while none is known */
     void *survey;
-    unsigned judged; /* lines of its start that no reader knew */
+    unsigned judged;     /* lines of its start that no reader knew */
+    bool tells_of_entry; /* one of those lines does; found only among many files */
     bool ignored;
     char *host; /* the only one that its wrapper names, "" if there are several, or NULL */
     bool pids_interleave;

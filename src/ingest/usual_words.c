@@ -148,8 +148,8 @@ bool sentence_says_entry(Text line)
 {
     static Pattern *verb, *pattern;
     /* Each test is a few times as slow as the one before it. */
-    return may_speak_of_entry(line) && has(&verb, "(?i)" START TAKEN, line) && has(&pattern, "(?i)" TOOK_LOCK "|" LOCK_TAKEN "|" ONLY_VERB, line) &&
-           !denies_entry(line);
+    return may_speak_of_entry(line) && has(&verb, "(?i)" START TAKEN, line) &&
+           has(&pattern, "(?i)" TOOK_LOCK "|" LOCK_TAKEN "|" ONLY_VERB, line) && !denies_entry(line);
 }
 
 #define BEGINS "(?:start|begin|hold|holding|take|grant|get|in|acq|acquire|ok|success)"
@@ -167,14 +167,6 @@ bool name_says_entry(Text name)
                 "[ _.-]?" BEGINS END,
                 name) &&
             !denies_entry(name));
-}
-
-static bool same_but_for_digits(const char *a, const char *b, size_t length)
-{
-    while (length &&
-           (a[length - 1] == b[length - 1] || (g_ascii_isdigit(a[length - 1]) && g_ascii_isdigit(b[length - 1]))))
-        length--;
-    return !length;
 }
 
 /* A line starts with a time or a name such as P2. Where that comes again at the end of a word, another line starts.

@@ -22,7 +22,8 @@ static void on_bus_error(int number, siginfo_t *info, G_GNUC_UNUSED void *contex
     Mapping *mapping = in_use;
     if (mapping && (uintptr_t)info->si_addr - (uintptr_t)mapping->file < mapping->source->file_size) {
         mapping->failed = true;
-        if (mmap(mapping->file, mapping->source->file_size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED)
+        if (mmap(mapping->file, mapping->source->file_size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+                 0) != MAP_FAILED)
             return;
     }
     signal(number, SIG_DFL);
@@ -31,7 +32,8 @@ static void on_bus_error(int number, siginfo_t *info, G_GNUC_UNUSED void *contex
 
 Mapping *mapping_new(const Source *source)
 {
-    char *file = source->open_file < 0 ? MAP_FAILED : mmap(NULL, source->file_size, PROT_READ, MAP_SHARED, source->open_file, 0);
+    char *file =
+        source->open_file < 0 ? MAP_FAILED : mmap(NULL, source->file_size, PROT_READ, MAP_SHARED, source->open_file, 0);
     if (file == MAP_FAILED)
         return NULL;
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO}, NULL);
@@ -64,7 +66,8 @@ bool mapping_is_intact(const Mapping *mapping, GError **error)
 void mapping_pass(Mapping *mapping, uint64_t bytes)
 {
     mapping->passed += bytes;
-    uint64_t end = mapping->passed - (mapping->passed < mapping->source->file_size ? mapping->passed % RELEASED_BYTES : 0);
+    uint64_t end =
+        mapping->passed - (mapping->passed < mapping->source->file_size ? mapping->passed % RELEASED_BYTES : 0);
     if (end > mapping->released)
         madvise(mapping->file + mapping->released, end - mapping->released, MADV_DONTNEED);
     mapping->released = end;

@@ -33,18 +33,17 @@ static size_t parse_sure_time(TimeFinder *finder, Text text, ParsedTime *parsed)
     return is_surely_time((Text){text.data, length}) ? length : 0;
 }
 
-/* The length of the time that the text starts with, or 0. The parser is far quicker on a text that is just one time,
- * so it first gets as many bytes as the last time had. */
+/* The length of the time that the text starts with, or 0. The parser is far quicker on a text that is just one time. So
+ * where the text is spelled as the last time was, it gets only that many bytes. */
 static size_t parse_start(TimeFinder *finder, Text text, ParsedTime *parsed)
 {
     size_t length = finder->length;
-    if (length && length < text.length && text.data[length] == finder->follower &&
-        parse_sure_time(finder, (Text){text.data, length}, parsed) == length)
-        return length;
+    if (length && length < text.length && same_but_for_digits(text.data, finder->last, length + 1))
+        return parse_sure_time(finder, (Text){text.data, length}, parsed);
     length = parse_sure_time(finder, text, parsed);
-    if (length && length < text.length) {
+    if (length && length < MIN(text.length, sizeof finder->last)) {
+        memcpy(finder->last, text.data, length + 1);
         finder->length = length;
-        finder->follower = text.data[length];
     }
     return length;
 }

@@ -13,8 +13,8 @@ typedef struct LineTimes {
 /* Finds times in lines. Starts zeroed. */
 typedef struct TimeFinder {
     TimeParser *parser;
-    size_t length; /* of the last time that was found, */
-    char follower; /* and the byte after it */
+    char last[48]; /* the last time that was found, and the byte after it */
+    size_t length; /* of that time */
 } TimeFinder;
 
 void time_finder_clear(TimeFinder *finder);

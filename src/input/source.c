@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 enum {
-    FINGERPRINT_BYTES = 256
+    FINGERPRINT_BYTES = 256,
+    MOST_WAITS = 200, /* for a write to end */
 };
 
 Source *source_new(const char *name)
@@ -112,11 +113,16 @@ void source_set_file(Source *source, const char *path, int fd, const struct stat
 static bool is_intact(const Source *source, int fd)
 {
     struct stat now;
-    if (fstat(fd, &now) != 0)
-        return false;
-    if ((uint64_t)now.st_size == source->file_size)
-        return now.st_mtim.tv_sec == source->modified.tv_sec && now.st_mtim.tv_nsec == source->modified.tv_nsec;
-    return (uint64_t)now.st_size > source->file_size && fingerprint(NULL, fd, source->file_size) == source->fingerprint;
+    for (int waits = 0; waits < MOST_WAITS && fstat(fd, &now) == 0; waits++) {
+        if ((uint64_t)now.st_size != source->file_size)
+            return (uint64_t)now.st_size > source->file_size &&
+                   fingerprint(NULL, fd, source->file_size) == source->fingerprint;
+        if (now.st_mtim.tv_sec == source->modified.tv_sec && now.st_mtim.tv_nsec == source->modified.tv_nsec)
+            return true;
+        /* A write that adds to a file sets its time first, and its size a moment later. */
+        g_usleep(G_TIME_SPAN_MILLISECOND);
+    }
+    return false;
 }
 
 bool source_read(const Source *source, uint64_t offset, void *buffer, size_t length, GError **error)

@@ -138,6 +138,14 @@ static inline bool text_to_integer(Text text, int64_t *value)
     return magnitude <= (uint64_t)INT64_MAX + negative;
 }
 
+static inline bool same_but_for_digits(const char *a, const char *b, size_t length)
+{
+    while (length &&
+           (a[length - 1] == b[length - 1] || (g_ascii_isdigit(a[length - 1]) && g_ascii_isdigit(b[length - 1]))))
+        length--;
+    return !length;
+}
+
 static inline bool text_has_digit(Text text)
 {
     while (text.length && !g_ascii_isdigit(*text.data))

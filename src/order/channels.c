@@ -67,9 +67,9 @@ static void place_messages(Order *order)
         channel_of[e] = index;
         channel->sent += sends;
         channel->received += !sends;
-        if (other != NONE) {
+        if (other != NONE)
             channel->by_id = true;
-            /* count_lines goes by the channel's kind, which this line may not name. */
+        if (subject != e) { /* count_lines will count this receive under its send's kind, and not under its own */
             order->receives[trace_message(trace, e)]++;
             order->receives[trace_message(trace, subject)]--;
         }

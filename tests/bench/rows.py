@@ -16,6 +16,7 @@ class Row:
     input: Input
     ours: Program
     peers: tuple[Program, ...] = ()
+    appended: bool = False  # the page cache holds the log as a service leaves it
 
     @property
     def format(self) -> str | None:
@@ -96,6 +97,8 @@ CROWDS = [
 PATHS = [
     Row("check-service-text", Input(SPARSE, "service"), drafted(check), (ripgrep,)),
     Row("check-service-jsonl", Input(SPARSE, "service.json"), drafted(check), (ripgrep,)),
+    Row("check-service-text-appended", Input(SPARSE, "service"), drafted(check), (ripgrep,), appended=True),
+    Row("check-service-jsonl-appended", Input(SPARSE, "service.json"), drafted(check), (ripgrep,), appended=True),
     Row("check-service-text-format", Input(SPARSE, "service"), check, (ripgrep,)),
     Row("check-service-jsonl-format", Input(SPARSE, "service.json"), check, (ripgrep,)),
     Row("check-service-gzip", Input(SPARSE, "service", gzipped), drafted(check), (ripgrep,)),
@@ -155,6 +158,7 @@ ROWS = [
     Row("scale-violations", Input(LockLog(locks=16, barging=0.5), "log"), check, (mawk,)),
     Row("scale-20m-events", Input(LockLog(), "log", ten_days), check),
     Row("scale-10000-files", Input(LockLog(), "log", in_pieces), check),
+    Row("scale-10000-files-jsonl", Input(LockLog(), "jsonl", in_pieces), check),
     Row("scale-10000-clients", Input(LockLog(clients=10_000, locks=100_000), "log", file_a_process), check),
     Row("record-busy", Input(LockLog(events=20_000), "csv"), record(0), (alone(0), strace(0))),
     Row("record-waiting", Input(LockLog(events=200), "csv"), record(10_000), (alone(10_000), strace(10_000))),

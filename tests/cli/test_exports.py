@@ -187,6 +187,14 @@ def test_a_log_that_is_newest_first_is_turned_and_keeps_its_line_numbers(locktra
     assert read(locktrace, BASIC + ", line", "a.log") == [[*row, number] for row, number in zip(ROWS, numbers)]
 
 
+@pytest.mark.parametrize("times", [["10:00:06.123456789 -0500", "10:00:05.123 -0500", "10:00:04.123456789 -0500",
+                                    "10:00:03.12345678 -0500"],
+                                   ["01:00:06.25 PM", "01:00:05 PM", "01:00:04.25 PM", "01:00:03 PM"]])
+def test_times_of_changing_length_are_read_to_their_ends(locktrace, times):
+    log = lines(f"2027-01-01 {time} P takes" for time in times)
+    assert read_with(locktrace, "line", WORDS, log) == [4, 3, 2, 1]
+
+
 def test_a_record_of_several_lines_is_turned_as_one(locktrace):
     log = "".join(f"10:00:0{n} P\n  {word}\n" for n, word in [(4, "drops"), (3, "takes"), (2, "drops"), (1, "takes")])
     assert read_with(locktrace, "line, event", "record: '^(?<time>\\d\\S+) '\n" + WORDS, log) == [

@@ -72,14 +72,6 @@ def test_each_wrapped_file_of_a_series_names_its_own_host(locktrace):
     assert set(read(locktrace, "process", "logs")) == {"web0", "web1"}
 
 
-@pytest.mark.parametrize("overlaps", [False, True])
-def test_the_pieces_of_one_log_are_drafted_as_one(locktrace, overlaps):
-    steps = [(n, verb) for n in range(60) for verb in ["acquired", "released"]]
-    if overlaps:
-        steps[51], steps[52] = steps[52], steps[51]
-    lines = [f"2027-01-01T10:{i // 60:02}:{i % 60:02}.000Z INFO client-{n % 4} {verb} lock orders\n"
-             for i, (n, verb) in enumerate(steps)]
-    for piece, start in enumerate(range(0, len(lines), 17)):
-        locktrace.write(f"logs/part-{piece}.log", "".join(lines[start:start + 17]))
-    assert set(read(locktrace, "process", "logs")) == {f"client-{n}" for n in range(4)}
-    assert locktrace.json("check", "logs")["verdict"] == ("fail" if overlaps else "pass")
+def test_a_series_whose_samples_say_nothing_of_locks_is_judged_file_by_file(locktrace):
+    write_series(locktrace, lambda n: "Starting up\n" + (hold(0, as_json) if n in (1, 2) else "Nothing to do\n"))
+    assert read(locktrace, "process", "logs") == ["client-1", "client-1", "client-2", "client-2"]

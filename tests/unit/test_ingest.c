@@ -5,8 +5,10 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <glib/gstdio.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include "ingest/ingest.h"
@@ -76,6 +78,28 @@ static void a_log_that_changes_while_it_is_read_is_read_as_it_was_or_refused(G_G
     g_autoptr(GError) error = NULL;
     assert_null(ingest_sample(inputs, format, options, UINT64_MAX, NULL, &error));
     assert_non_null(strstr(error->message, "truncated"));
+}
+
+static void *end_the_write(G_GNUC_UNUSED void *data)
+{
+    g_usleep(5 * G_TIME_SPAN_MILLISECOND);
+    write_file("a.log", "a", TWO_LINES);
+    return NULL;
+}
+
+static void a_write_that_has_set_the_time_but_not_yet_the_size_is_waited_for(G_GNUC_UNUSED void **state)
+{
+    write_file("a.log", "w", TWO_LINES);
+    g_autoptr(Options) options = options_new();
+    g_autoptr(Inputs) inputs = ingest_open(PATHS("a.log"), options, NULL);
+    g_autoptr(Format) format = format_from_text("f", "syntax: logfmt", NULL);
+    assert_int_equal(utimensat(AT_FDCWD, "a.log", (struct timespec[]){{1, 0}, {1, 0}}, 0), 0);
+    pthread_t writer;
+    assert_int_equal(pthread_create(&writer, NULL, end_the_write, NULL), 0);
+    g_autoptr(Log) log = ingest_sample(inputs, format, options, UINT64_MAX, NULL, NULL);
+    pthread_join(writer, NULL);
+    assert_non_null(log);
+    assert_int_equal(log_run(log, 0)->count, 2);
 }
 
 static void a_submission_cannot_reach_outside(G_GNUC_UNUSED void **state)
@@ -151,6 +175,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_A_FOLDER(a_log_that_grew_is_cited_and_one_that_changed_is_not),
         IN_A_FOLDER(a_log_that_changes_while_it_is_read_is_read_as_it_was_or_refused),
+        IN_A_FOLDER(a_write_that_has_set_the_time_but_not_yet_the_size_is_waited_for),
         IN_A_FOLDER(a_submission_cannot_reach_outside),
         IN_A_FOLDER(a_submission_says_how_to_read_it_and_nothing_more),
         IN_A_FOLDER(bytes_are_bounded),

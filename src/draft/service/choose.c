@@ -180,26 +180,6 @@ static void add_holder_columns(Service *service, ColumnSet columns)
     }
 }
 
-/* Whether each file starts where the last one ended, as the pieces of one log do. If the rest of the files shows
- * otherwise, ingest/holders.h parts the holders that share a name. */
-static bool files_follow_each_other(const Service *service)
-{
-    for (uint32_t i = 1; i < service->lines->len; i++) {
-        const LockLine *line = service_line(service, i), *before = line - 1;
-        if (line->values[COLUMN_FILE] != before->values[COLUMN_FILE] &&
-            (before->time == NO_VALUE || line->time < before->time))
-            return false;
-    }
-    return true;
-}
-
-/* Whether some value of the columns is in two files. */
-static bool spans_files(const Service *service, ColumnSet columns)
-{
-    return count_distinct(service, columns) > 1 &&
-           count_distinct(service, columns) < count_distinct(service, columns | COLUMN(COLUMN_FILE));
-}
-
 static void choose_holder(Service *service)
 {
     ColumnSet own = main_phrase(service)->has, hosts = columns_with_role(service, ROLE_HOST) & own;
@@ -222,9 +202,6 @@ static void choose_holder(Service *service)
     else
         add_holder_columns(service, sure & ~of_waits);
     add_holder_columns(service, unsure);
-    ColumnSet without_file = service->holder & ~COLUMN(COLUMN_FILE);
-    if (files_follow_each_other(service) && spans_files(service, without_file))
-        name_holders(service, without_file);
 }
 
 static void drop_second_entries(Service *service)
