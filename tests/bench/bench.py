@@ -64,13 +64,6 @@ def warm_up(contender: Contender, job: Job) -> None:
         contender.peak = int(peak.read()) * 1024
 
 
-def appended_copy(log: Path, folder: Path) -> Path:
-    """A copy that is written in small pieces. The kernel caches it in small pages, which cost more to map."""
-    with log.open("rb") as source, (folder / log.name).open("wb", buffering=0) as copy:
-        shutil.copyfileobj(source, copy, 1024)
-    return folder / log.name
-
-
 def print_line(*cells: str) -> None:
     print("| " + " | ".join(cell.ljust(width) for cell, width in zip(cells, WIDTHS)) + " |", flush=True)
 
@@ -141,7 +134,7 @@ def main() -> int:
     for row in rows:
         with tempfile.TemporaryDirectory() as scratch:
             log, answer = row.input.make()
-            log = appended_copy(log, Path(scratch)) if row.appended else log
+            log = row.caching(log, Path(scratch))
             job = Job(options.locktrace, row.input, log, answer, Path(scratch, "output"), row.format)
             try:
                 measure(row, job, options.runs)

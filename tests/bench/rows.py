@@ -3,6 +3,7 @@ from dataclasses import dataclass, replace
 
 from inputs import (HERE, Input, file_a_process, gzipped, in_one_array, in_pieces, newest_first, one_file, own_formats,
                     ten_days, whole_class, with_clients, with_hex_ids)
+from page_cache import Caching, appended, as_it_is, from_disk
 from programs import (Program, alone, as_semaphore, check, check_coursework, check_deadlocks, check_views, drafted,
                       duckdb, given, grade, grade_programs, ingest, mawk, occurrences, on_database, piped, query,
                       query_happens_before, query_join, query_lock, query_second, record, replay_at, report, ripgrep,
@@ -16,7 +17,7 @@ class Row:
     input: Input
     ours: Program
     peers: tuple[Program, ...] = ()
-    appended: bool = False  # the page cache holds the log as a service leaves it
+    caching: Caching = as_it_is
 
     @property
     def format(self) -> str | None:
@@ -95,12 +96,10 @@ CROWDS = [
 ]
 
 PATHS = [
-    Row("check-service-text", Input(SPARSE, "service"), drafted(check), (ripgrep,)),
-    Row("check-service-jsonl", Input(SPARSE, "service.json"), drafted(check), (ripgrep,)),
-    Row("check-service-text-appended", Input(SPARSE, "service"), drafted(check), (ripgrep,), appended=True),
-    Row("check-service-jsonl-appended", Input(SPARSE, "service.json"), drafted(check), (ripgrep,), appended=True),
-    Row("check-service-text-format", Input(SPARSE, "service"), check, (ripgrep,)),
-    Row("check-service-jsonl-format", Input(SPARSE, "service.json"), check, (ripgrep,)),
+    *(Row(f"check-service-{name}{reading}{state}", Input(SPARSE, syntax), program, (ripgrep,), caching)
+      for state, caching in (("", appended), ("-disk", from_disk))
+      for reading, program in (("", drafted(check)), ("-format", check))
+      for name, syntax in (("text", "service"), ("jsonl", "service.json"))),
     Row("check-service-gzip", Input(SPARSE, "service", gzipped), drafted(check), (ripgrep,)),
     Row("check-service-pipe", Input(SPARSE, "service"), piped(drafted(check)), (piped(ripgrep),)),
     Row("check-locks-text", Input(LockLog(), "log"), check, (mawk,)),
