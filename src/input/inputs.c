@@ -256,14 +256,16 @@ static bool add_folder(InputWalk *walk, const char *path, unsigned depth, GError
     g_autoptr(GDir) folder = g_dir_open(path, 0, error);
     if (!folder)
         return false;
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(folder));)
         if (!name_is_clutter(name))
-            g_ptr_array_add(paths, g_build_filename(path, name, NULL));
-    g_ptr_array_sort(paths, compare_name_pointers);
-    for (unsigned i = 0; i < paths->len; i++)
-        if (!add_path(walk, g_ptr_array_index(paths, i), depth + 1, error))
+            g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, compare_name_pointers);
+    for (unsigned i = 0; i < names->len; i++) {
+        g_autofree char *inner = g_build_filename(path, g_ptr_array_index(names, i), NULL);
+        if (!add_path(walk, inner, depth + 1, error))
             return false;
+    }
     return true;
 }
 

@@ -97,7 +97,7 @@ void source_set_file(Source *source, const char *path, int fd, const struct stat
     source->path = g_strdup(path);
     source->size = source->file_size = status->st_size;
     source->modified = status->st_mtim;
-    size_t length = MIN(source->size, SOURCE_JUDGED_BYTES);
+    size_t length = MIN(source->size, SOURCE_OPENED_BYTES);
     source->memory = g_malloc(length + 1);
     /* The next read reports a failure. */
     source->memory_to = read_fully(fd, 0, source->memory, length) ? length : 0;

@@ -166,5 +166,5 @@ ROWS = [
     *GROWING,
     *CROWDS,
     *map(quarter, GROWING + CROWDS),
-    *map(small, PATHS + GROWING),
+    *(small(row) for row in PATHS + GROWING if row.caching is not from_disk),
 ]
