@@ -22,8 +22,7 @@ typedef struct WorkQueueSetup {
     bool (*deliver)(void *result, void *data);
     GDestroyNotify free_result;
     void *data;
-    /* The caller runs tasks instead of waiting. A thread started in its place may share a core with another for long.
-     */
+    /* The caller runs tasks instead of waiting. The kernel may leave one more thread on a busy core for a while. */
     bool caller_helps;
 } WorkQueueSetup;
 

@@ -31,12 +31,18 @@ typedef struct ReadPipeline {
     pthread_mutex_t dates_mutex; /* guards merge_dates */
 } ReadPipeline;
 
-static bool merge_result(void *result, void *data)
+/* A mapping's pages are given back in order. A file that is read in order does that as it goes, since its batches may
+ * wait long for their turn. Any other does it as its batches are merged. */
+static void pass_mapping(ReadPipeline *pipeline, const EventBatch *batch, bool merging)
+{
+    if (pipeline->mappings[batch->source] && merging != pipeline->plan->files[batch->source].reader->in_order)
+        mapping_pass(pipeline->mappings[batch->source], batch->bytes);
+}
+
+static bool merge_result(void *batch, void *data)
 {
     ReadPipeline *pipeline = data;
-    EventBatch *batch = result;
-    if (pipeline->mappings[batch->source])
-        mapping_pass(pipeline->mappings[batch->source], batch->bytes);
+    pass_mapping(pipeline, batch, true);
     return merge_batch(pipeline->merge, batch, pipeline->error);
 }
 
@@ -107,6 +113,7 @@ static void submit_batch(TaskProgress *progress)
     if (!progress->batch)
         return;
     gather_dates(progress->pipeline, &progress->worker->sink);
+    pass_mapping(progress->pipeline, progress->batch, false);
     bool failed = progress->batch->error;
     progress->stopped = !work_task_submit(progress->queued, g_steal_pointer(&progress->batch)) || failed;
 }

@@ -17,7 +17,8 @@ typedef struct LineBuffer {
     const WordSearch *words;
     uint64_t skipped, found;
 
-    Mapping *mapping; /* of the source, or NULL. If set, it is searched for the `words`, and the caller must test it */
+    /* The source's, or NULL. It is used while `words` is set, and the caller must then call mapping_is_intact. */
+    Mapping *mapping;
 
     const char *buffer; /* in `copy`, or else in the mapping */
     char *copy;
