@@ -115,8 +115,8 @@ void required_parts_clear(RequiredParts *parts)
 /* The length of the {2}, {2,} or {2,4} that stands here, or 0. */
 static size_t count_length(const char *at)
 {
-    size_t length = 1 + strspn(at + 1, DIGITS);
-    if (*at != '{' || length == 1)
+    size_t length = 1 + (*at == '{' ? strspn(at + 1, DIGITS) : 0);
+    if (length == 1)
         return 0;
     if (at[length] == ',')
         length += 1 + strspn(at + length + 1, DIGITS);
