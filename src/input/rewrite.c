@@ -24,7 +24,7 @@ static void append_part(GString *out, Text part)
     append(out, PART_SEPARATOR);
     char *copy = append_room(out, part.length);
     for (size_t i = 0; i < part.length; i++)
-        copy[i] = (char)((part.data[i] == '\n') | (part.data[i] == *PART_SEPARATOR) ? ' ' : part.data[i]);
+        copy[i] = (char)(part.data[i] == '\n' || part.data[i] == *PART_SEPARATOR ? ' ' : part.data[i]);
 }
 
 Stretch rewriter_add(Rewriter *rewriter, const LogRecord *record)

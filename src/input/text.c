@@ -10,8 +10,10 @@ static const char *locate_in_few_places(const char *at, size_t places, Text part
 
 /* memmem spends longer on setting up than this does on a line. memchr alone is slow where the first byte is common, as
  * a quote is in JSON. So from that byte on, three of the part's bytes are tested at sixteen places at once. */
-const char *text_locate_longer(Text text, Text part)
+const char *text_locate_part(Text text, Text part)
 {
+    if (!part.length)
+        return text.data;
     const char *at = text.length < part.length ? NULL : memchr(text.data, *part.data, text.length - part.length + 1);
     if (!at)
         return NULL;

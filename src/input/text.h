@@ -23,15 +23,15 @@ static inline bool text_starts_with(Text text, const char *prefix)
     return text.length >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
 }
 
-/* For text_locate: `part` has two bytes or more. */
-const char *text_locate_longer(Text text, Text part);
+/* For text_locate: the text is not empty. */
+const char *text_locate_part(Text text, Text part);
 
 /* Where the literal first occurs, or NULL. */
 __attribute__((always_inline)) static inline const char *text_locate(Text text, const char *literal)
 {
-    if (!text.length || !*literal)
-        return text.length ? text.data : NULL;
-    return literal[1] ? text_locate_longer(text, text_of(literal)) : memchr(text.data, *literal, text.length);
+    if (!text.length)
+        return NULL;
+    return strlen(literal) == 1 ? memchr(text.data, *literal, text.length) : text_locate_part(text, text_of(literal));
 }
 
 static inline bool text_contains(Text text, const char *part)

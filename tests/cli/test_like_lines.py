@@ -1,4 +1,4 @@
-"""A line that differs from an earlier one only in its digits or hashes is read by the parse cache, with the same result."""
+"""The parse cache reads a line that differs from an earlier one only in digits or hashes, with the same result."""
 import json
 import random
 import re
@@ -80,7 +80,8 @@ def test_a_rule_may_single_out_some_hashes(locktrace, enters):
 def test_one_letter_of_a_hash_may_name_the_event(locktrace, syntax, layout):
     draw = random.Random(6)
     codes = [draw.choice("ef") + "".join(draw.choices("019ac", k=7)) for _ in range(300)]
-    rules = {**syntax, "rules": [{"match": r"got token (?<event>.)\w+"}], "values": {"event": {"e": "enter", "f": "exit"}}}
+    rules = {**syntax, "rules": [{"match": r"got token (?<event>.)\w+"}],
+             "values": {"event": {"e": "enter", "f": "exit"}}}
     events = read_with(locktrace, "event", json.dumps(rules), "".join(layout.format(code) + "\n" for code in codes))
     assert events == ["enter" if code[0] == "e" else "exit" for code in codes]
 
