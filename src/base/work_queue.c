@@ -1,5 +1,7 @@
 #include "base/work_queue.h"
 
+#include "base/threads.h"
+
 #include <pthread.h> /* ThreadSanitizer cannot see GLib's locks */
 
 struct WorkTask {
@@ -109,7 +111,7 @@ bool work_queue_add(WorkQueue *queue, void *input)
     *task_at(queue, queue->added++) = (WorkTask){queue, input};
     /* The first task waits here for a second, since most jobs are one task and need no thread. */
     while (queue->added == 2 && queue->started < queue->setup.threads &&
-           pthread_create(&queue->threads[queue->started], NULL, run_until_closed, queue) == 0)
+           thread_start(&queue->threads[queue->started], run_until_closed, queue))
         queue->started++;
     if (queue->started)
         pthread_cond_signal(&queue->has_task);

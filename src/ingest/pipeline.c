@@ -25,24 +25,14 @@ typedef struct ReadPipeline {
     const SinkSettings *rules;
     Merge *merge;
     GError **error;
-    Mapping **mappings; /* by source; NULL for most */
     ReadWorker **workers;
     Progress *progress;
     pthread_mutex_t dates_mutex; /* guards merge_dates */
 } ReadPipeline;
 
-/* A mapping's pages are given back in order. A file that is read in order does that as it goes, since its batches may
- * wait long for their turn. Any other does it as its batches are merged. */
-static void pass_mapping(ReadPipeline *pipeline, const EventBatch *batch, bool merging)
-{
-    if (pipeline->mappings[batch->source] && merging != pipeline->plan->files[batch->source].reader->in_order)
-        mapping_pass(pipeline->mappings[batch->source], batch->bytes);
-}
-
 static bool merge_result(void *batch, void *data)
 {
     ReadPipeline *pipeline = data;
-    pass_mapping(pipeline, batch, true);
     return merge_batch(pipeline->merge, batch, pipeline->error);
 }
 
@@ -93,8 +83,6 @@ static void read_chunk(ReadWorker *worker, FilePlan *file, void *state, const So
         }
     }
     batch->unmatched += lines->skipped;
-    if (lines->mapping && !batch->error)
-        mapping_is_intact(lines->mapping, &batch->error);
 }
 
 /* A task while it runs. */
@@ -113,7 +101,6 @@ static void submit_batch(TaskProgress *progress)
     if (!progress->batch)
         return;
     gather_dates(progress->pipeline, &progress->worker->sink);
-    pass_mapping(progress->pipeline, progress->batch, false);
     bool failed = progress->batch->error;
     progress->stopped = !work_task_submit(progress->queued, g_steal_pointer(&progress->batch)) || failed;
 }
@@ -149,11 +136,8 @@ static void read_file(TaskProgress *progress, uint32_t index, void *state)
         if (!begin_chunk(progress, index))
             return;
         progress_add(pipeline->progress, to - from);
-        /* Each line must be copied from a mapping, so it pays only where the last chunk's search did. */
-        LineBuffer *lines = &progress->worker->lines;
-        lines->mapping = lines->words ? pipeline->mappings[index] : NULL;
         read_chunk(progress->worker, &pipeline->plan->files[index], state, source, from, to);
-        progress->batch->lines = progress->task->in_order ? 0 : lines->number;
+        progress->batch->lines = progress->task->in_order ? 0 : progress->worker->lines.number;
         from = to;
     } while (from < end);
 }
@@ -206,21 +190,10 @@ static bool run_tasks(ReadPipeline *pipeline, const GArray *tasks, unsigned thre
     return merged;
 }
 
-static GPtrArray *map_searched_files(const ReadPlan *plan)
-{
-    GPtrArray *mappings = g_ptr_array_new_with_free_func((GDestroyNotify)mapping_free);
-    for (uint32_t source = 0; source < plan->inputs->sources->len; source++)
-        g_ptr_array_add(mappings,
-                        plan->files[source].reader->words ? mapping_new(inputs_source(plan->inputs, source)) : NULL);
-    return mappings;
-}
-
 bool pipeline_run(const ReadPlan *plan, const SinkSettings *rules, uint64_t bytes, Merge *merge, GError **error)
 {
     g_autoptr(GArray) tasks = read_tasks_new(plan, bytes, rules->watcher);
-    g_autoptr(GPtrArray) mappings = map_searched_files(plan);
-    ReadPipeline pipeline = {
-        plan, rules, merge, error, (Mapping **)mappings->pdata, .dates_mutex = PTHREAD_MUTEX_INITIALIZER};
+    ReadPipeline pipeline = {plan, rules, merge, error, .dates_mutex = PTHREAD_MUTEX_INITIALIZER};
     uint64_t total = 0;
     for (unsigned i = 0; i < tasks->len; i++)
         total += g_array_index(tasks, ReadTask, i).bytes;

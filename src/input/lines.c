@@ -21,7 +21,7 @@ enum {
 
 void lines_clear(LineBuffer *lines)
 {
-    g_free(lines->copy);
+    g_aligned_free(lines->buffer);
     g_free(lines->ends);
     for (size_t i = 0; i < G_N_ELEMENTS(lines->cleaned); i++)
         if (lines->cleaned[i])
@@ -41,20 +41,18 @@ inline void lines_judge_search(LineBuffer *lines)
         lines->words = NULL;
 }
 
-static char *make_room(LineBuffer *lines, size_t length)
+/* Keeps the buffer's first `kept` bytes. */
+static char *make_room(LineBuffer *lines, size_t kept, size_t length)
 {
-    if (!lines->copy || length > lines->capacity) {
-        bool in_use = lines->buffer == lines->copy;
-        lines->capacity = MAX(length, USUAL_LINE_BYTES);
-        lines->copy = g_realloc(lines->copy, lines->capacity);
-        lines->buffer = in_use ? lines->copy : lines->buffer;
+    if (length > lines->capacity) {
+        char *old = lines->buffer;
+        lines->capacity = length + USUAL_LINE_BYTES;
+        lines->buffer = g_aligned_alloc(lines->capacity, 1, BLOCK_BYTES);
+        if (kept)
+            memcpy(lines->buffer, old, kept);
+        g_aligned_free(old);
     }
-    return lines->copy;
-}
-
-static bool is_mapped(const LineBuffer *lines)
-{
-    return lines->buffer != lines->copy;
+    return lines->buffer;
 }
 
 /* Reads on until the buffer holds `length` bytes, or the rest of the source. */
@@ -63,8 +61,7 @@ static bool fill(LineBuffer *lines, const Source *source, size_t *filled, uint64
     length = MIN(length, source->size - lines->offset);
     size_t start = *filled;
     *filled = length;
-    return is_mapped(lines) ||
-           source_read(source, lines->offset + start, make_room(lines, length) + start, length - start, error);
+    return source_read(source, lines->offset + start, make_room(lines, start, length) + start, length - start, error);
 }
 
 static bool is_plain_byte(char byte)
@@ -87,7 +84,7 @@ static inline uint64_t odd_bytes(const char *block)
 static void list_plain_lines(LineBuffer *lines)
 {
     lines->listed = lines->next_listed = 0;
-    if (lines->words || is_mapped(lines) || lines->wrapper || lines->reshaped || lines->rewritten)
+    if (lines->words || lines->wrapper || lines->reshaped || lines->rewritten)
         return;
     lines->ends = lines->ends ? lines->ends : g_new(uint32_t, MOST_LISTED + BLOCK_BYTES);
     const char *buffer = lines->buffer;
@@ -108,7 +105,7 @@ static void list_plain_lines(LineBuffer *lines)
 static bool refuse_long_line(LineBuffer *lines, const Source *source, uint64_t offset, GError **error)
 {
     uint64_t number = 1;
-    char *block = make_room(lines, SAMPLE_WINDOW_BYTES);
+    char *block = make_room(lines, 0, SAMPLE_WINDOW_BYTES);
     for (uint64_t from = 0; from < offset; from += lines->capacity) {
         size_t length = MIN(offset - from, lines->capacity);
         if (!source_read(source, from, block, length, error))
@@ -128,13 +125,14 @@ bool lines_load(LineBuffer *lines, const Source *source, uint64_t from, uint64_t
     lines->rewritten = source->rewritten;
     if (from >= to)
         return true;
-    /* The byte before `from` says whether a line starts there. */
-    lines->offset = from - (from > 0);
-    lines->buffer = lines->mapping && lines->words ? mapping_bytes(lines->mapping) + lines->offset : lines->copy;
+    /* The byte before `from` says whether a line starts there. The kernel copies whole cache lines fastest. */
+    uint64_t earliest = from - (from > 0);
+    size_t slack = earliest % BLOCK_BYTES;
+    lines->offset = earliest - slack;
     size_t last = to - 1 - lines->offset, filled = 0;
     if (!fill(lines, source, &filled, last + USUAL_LINE_BYTES, error))
         return false;
-    const char *before = from ? memchr(lines->buffer, '\n', last) : NULL;
+    const char *before = from ? memchr(lines->buffer + slack, '\n', last - slack) : NULL;
     if (from && !before)
         return true;
     size_t first = before ? before + 1 - lines->buffer : 0;
@@ -272,8 +270,6 @@ G_GNUC_NO_INLINE static bool next_unlisted(LineBuffer *lines, Line *line)
         return false;
     const char *start = lines->buffer + lines->at, *newline = memchr(start, '\n', lines->end - lines->at);
     take_line(lines, newline ? (size_t)(newline - start) : lines->end - lines->at, line);
-    if (is_mapped(lines))
-        line->text.data = memcpy(make_room(lines, line->text.length), line->text.data, line->text.length);
     line->unfinished = !newline;
     line->looks_cut = !newline && lines->ends_cut;
     if (lines->reshaped && text_starts_with(line->text, SAME_LINE_MARK)) {

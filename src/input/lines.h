@@ -1,7 +1,7 @@
 /* A source's lines as readers see them: valid UTF-8, with no line ends, NULs, colour codes or wrapper. */
 #pragma once
 
-#include "input/mapping.h"
+#include "input/source.h"
 #include "input/word_search.h"
 #include "input/wrappers.h"
 
@@ -17,11 +17,7 @@ typedef struct LineBuffer {
     const WordSearch *words;
     uint64_t skipped, found;
 
-    /* The source's, or NULL. It is used while `words` is set, and the caller must then call mapping_is_intact. */
-    Mapping *mapping;
-
-    const char *buffer; /* in `copy`, or else in the mapping */
-    char *copy;
+    char *buffer;
     size_t capacity;
     uint64_t offset; /* of the buffer in the source */
     size_t first, at, end;

@@ -3,17 +3,7 @@
 #include "base/once.h"
 #include "input/pattern_syntax.h"
 #include "input/text.h"
-
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
-
-enum {
-    BLOCK_BYTES = 32,
-    BLOCK_READS = BLOCK_BYTES + SHORTEST_SEARCH_WORD - 1,
-    FETCHED_AHEAD = 2048, /* bytes. The processor does not fetch past the end of a page by itself */
-    ESCAPE = 0x1b,
-};
+#include "input/word_blocks.h"
 
 static bool starts_with_word(const WordSearch *search, Text text, unsigned bits)
 {
@@ -138,7 +128,7 @@ static void search_bytes(const WordSearch *search, Text text, SearchPlace *place
 {
     for (; place->at < text.length; place->at++) {
         const char *at = text.data + place->at;
-        if (*at == ESCAPE || has_word_at(search, text_after(text, place->at)) ||
+        if (*at == ESCAPE_BYTE || has_word_at(search, text_after(text, place->at)) ||
             (place->at == place->line && starts_oddly(search, *at)))
             return;
         if (*at != '\n')
@@ -150,123 +140,56 @@ static void search_bytes(const WordSearch *search, Text text, SearchPlace *place
     }
 }
 
+/* The widest that the processor has and the search allows, or NULL. */
+static const BlockSearch *block_search(G_GNUC_UNUSED const WordSearch *search)
+{
 #ifdef __x86_64__
-#define WITH_AVX2 __attribute__((target("avx2,bmi,popcnt")))
-
-WITH_AVX2 static inline __m256i block_at(const char *bytes)
-{
-    return _mm256_loadu_si256((const __m256i *)bytes);
+    if (search->registers == REGISTERS_ANY && __builtin_cpu_supports("avx512bw"))
+        return &avx512_search;
+    if (search->registers != REGISTERS_NONE && __builtin_cpu_supports("avx2"))
+        return &avx2_search;
+#endif
+    return NULL;
 }
 
-WITH_AVX2 static inline __m256i equal_to(__m256i bytes, char byte)
+static bool finds_by_blocks(const WordSearch *search, const BlockSearch *blocks, Text text)
 {
-    return _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(byte));
-}
-
-/* For each place in the block, the bits of the words that may start there. */
-WITH_AVX2 static inline __m256i word_bits(const WordSearch *search, const char *block)
-{
-    __m256i bits = _mm256_set1_epi8(-1);
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < SHORTEST_SEARCH_WORD; i++) {
-        /* A negative index gives no bits. So digits, which share their low halves with letters, start no word. */
-        __m256i index = i % 2 ? block_at(block + i) : _mm256_sub_epi8(block_at(block + i), _mm256_set1_epi8('@'));
-        bits &= _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)search->tables[i])),
-                                    index);
-    }
-    return bits;
-}
-
-WITH_AVX2 static inline uint32_t places_not_zero(__m256i bytes)
-{
-    return ~(uint32_t)_mm256_movemask_epi8(equal_to(bytes, 0));
-}
-
-/* The last block overlaps the one before it. */
-WITH_AVX2 static bool finds_by_blocks(const WordSearch *search, Text text)
-{
-    char padded[BLOCK_READS] = "";
-    if (text.length < BLOCK_READS)
-        text = (Text){memcpy(padded, text.data, text.length), BLOCK_READS};
-    size_t last = text.length - BLOCK_READS;
-    for (size_t next = 0; next < last + BLOCK_BYTES; next += BLOCK_BYTES) {
-        size_t at = MIN(next, last);
-        for (uint32_t places = places_not_zero(word_bits(search, text.data + at)); places; places &= places - 1)
-            if (has_word_at(search, text_after(text, at + __builtin_ctz(places))))
+    char padded[MOST_BLOCK_READS];
+    for (size_t at = 0; at < text.length; at += blocks->places) {
+        Text rest = text_after(text, at);
+        const char *block =
+            rest.length < blocks->reads ? memcpy(memset(padded, 0, sizeof padded), rest.data, rest.length) : rest.data;
+        for (uint64_t places = blocks->word_places(search, block); places; places &= places - 1)
+            if ((size_t)__builtin_ctzll(places) < rest.length &&
+                has_word_at(search, text_after(rest, __builtin_ctzll(places))))
                 return true;
     }
     return false;
 }
 
-/* The places in a block, other than those of words, at which search_bytes would stop now or at the next byte. */
-WITH_AVX2 static inline __m256i odd_places(bool json, __m256i bytes, __m256i next, __m256i ends)
-{
-    __m256i odd = equal_to(bytes, ESCAPE);
-    if (!json)
-        return odd | (ends & _mm256_cmpeq_epi8(_mm256_min_epu8(next, _mm256_set1_epi8(' ')), next));
-    return odd | (ends & ~equal_to(next, '{')) |
-           (((equal_to(next, '\n') & ~equal_to(bytes, '\r')) | equal_to(next, '\r')) & ~equal_to(bytes, '}'));
-}
-
-/* What the search saw in one block: a bit for each place. */
-typedef struct BlockMarks {
-    uint32_t line_ends, odd, words;
-} BlockMarks;
-
-/* Moves on to the first block that has an odd place or may have a word. This loop calls nothing, so that its tables
- * stay in registers. */
-WITH_AVX2 __attribute__((always_inline)) static inline BlockMarks next_marked_block(const WordSearch *search, bool json,
-                                                                                    Text text, SearchPlace *place)
-{
-    size_t at = place->at, end = text.length - BLOCK_READS;
-    uint32_t lines = place->lines;
-    BlockMarks marks = {0};
-    for (; at <= end; at += BLOCK_BYTES) {
-        __builtin_prefetch(text.data + at + FETCHED_AHEAD);
-        __m256i bytes = block_at(text.data + at), ends = equal_to(bytes, '\n');
-        __m256i odd = odd_places(json, bytes, block_at(text.data + at + 1), ends),
-                words = word_bits(search, text.data + at);
-        if (G_UNLIKELY(!_mm256_testz_si256(odd | words, odd | words))) {
-            marks = (BlockMarks){_mm256_movemask_epi8(ends), _mm256_movemask_epi8(odd), places_not_zero(words)};
-            break;
-        }
-        lines += __builtin_popcount(_mm256_movemask_epi8(ends));
-    }
-    *place = (SearchPlace){at, .lines = lines};
-    return marks;
-}
-
-WITH_AVX2 G_GNUC_NO_INLINE static BlockMarks find_marks(const WordSearch *search, Text text, SearchPlace *place)
-{
-    return search->json ? next_marked_block(search, true, text, place) : next_marked_block(search, false, text, place);
-}
-
 /* Goes up to the first place that search_bytes must judge, or nearly to the text's end. */
-WITH_AVX2 static void search_blocks(const WordSearch *search, Text text, SearchPlace *place)
+static void search_blocks(const WordSearch *search, const BlockSearch *blocks, Text text, SearchPlace *place)
 {
-    for (uint32_t stops = 0; !stops;) {
-        BlockMarks marks = find_marks(search, text, place);
+    for (uint64_t stops = 0; !stops;) {
+        BlockMarks marks = blocks->next_marked(search, text, &place->at, &place->lines);
         stops = marks.odd | marks.words;
         if (!stops)
             break;
         while (stops && !(marks.odd & stops & -stops) &&
-               !has_word_at(search, text_after(text, place->at + __builtin_ctz(stops))))
+               !has_word_at(search, text_after(text, place->at + __builtin_ctzll(stops))))
             stops &= stops - 1;
-        place->lines += __builtin_popcount(marks.line_ends & ((stops & -stops) - 1));
-        place->at += stops ? __builtin_ctz(stops) : BLOCK_BYTES;
+        for (uint64_t ends = marks.line_ends & ((stops & -stops) - 1); ends; ends &= ends - 1)
+            place->lines++;
+        place->at += stops ? (size_t)__builtin_ctzll(stops) : blocks->places;
     }
     const char *end = memrchr(text.data, '\n', place->at);
     place->line = end ? end + 1 - text.data : 0;
 }
-#endif
 
 bool word_search_finds(const WordSearch *search, Text text)
 {
-#ifdef __x86_64__
-    if (text.length && __builtin_cpu_supports("avx2"))
-        return finds_by_blocks(search, text);
-#endif
-    return finds_by_bytes(search, text);
+    const BlockSearch *blocks = block_search(search);
+    return blocks ? finds_by_blocks(search, blocks, text) : finds_by_bytes(search, text);
 }
 
 size_t word_search_skip(const WordSearch *search, Text text, uint32_t *lines)
@@ -274,10 +197,9 @@ size_t word_search_skip(const WordSearch *search, Text text, uint32_t *lines)
     if (!text.length || starts_oddly(search, *text.data))
         return 0;
     SearchPlace place = {0};
-#ifdef __x86_64__
-    if (text.length >= BLOCK_READS && __builtin_cpu_supports("avx2"))
-        search_blocks(search, text, &place);
-#endif
+    const BlockSearch *blocks = block_search(search);
+    if (blocks)
+        search_blocks(search, blocks, text, &place);
     search_bytes(search, text, &place);
     *lines += place.lines;
     return place.line;

@@ -1,9 +1,10 @@
 /* Passes over the lines that hold none of a few words, without splitting them. Most lines of a service's log are not
  * about locks, so this decides how fast such a log is read.
  *
- * The search looks at 32 places at once. For each of the four bytes that start at a place, a table gives the words that
- * have such a byte there, as bits. The bits that all four share are then checked one by one. The tables are indexed by
- * the low half of a byte, which is what one vector instruction can do, and which is the same in both cases of a letter.
+ * The search looks at 32 or 64 places at once. For each of the four bytes that start at a place, a table gives the
+ * words that have such a byte there, as bits. The bits that all four share are then checked one by one. The tables are
+ * indexed by the low half of a byte, which is what one vector instruction can do, and which is the same in both cases
+ * of a letter.
  */
 #pragma once
 
@@ -15,6 +16,13 @@ enum {
     MOST_SEARCH_WORDS = 32,
 };
 
+/* Which vector registers a search may use. The tests compare the results. */
+typedef enum Registers {
+    REGISTERS_ANY,
+    REGISTERS_NARROW,
+    REGISTERS_NONE,
+} Registers;
+
 /* Starts zeroed. */
 typedef struct WordSearch {
     uint8_t tables[SHORTEST_SEARCH_WORD][16];
@@ -22,6 +30,7 @@ typedef struct WordSearch {
     uint32_t words_of_bit[CHAR_BIT]; /* for each bit of the tables, the set of words that have it */
     unsigned count;
     bool json; /* a line that is not in braces is never passed over */
+    Registers registers;
 } WordSearch;
 
 /* A search for words such as "lock|mutex", made on first use and kept in a static `cache`. Each word has at least

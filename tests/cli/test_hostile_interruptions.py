@@ -153,34 +153,35 @@ def test_a_signal_while_feedback_is_written_leaves_no_draft(locktrace):
 
 
 def large_sparse_log(locktrace):
-    """The arguments that read a log which is large enough to be mapped."""
+    """The arguments that read a log which is large enough to be searched for words, and to stay open."""
     other = "2027-01-01 10:00:00 served a page in 3 ms to someone who was far away\n" * 2000
     holds = (f"{other}p{i % 3} takes é\r\n{other}\x1b[1mp{i % 3} drops é\n" for i in range(100))
     rules = r"rules: [{match: '(?<process>\w+) takes', event: enter}, {match: '(?<process>\w+) drops', event: exit}]"
     return ["--format", locktrace.write("f.yaml", rules), locktrace.write("a.log", "".join(holds))]
 
 
-def test_a_mapped_log_is_read_as_a_piped_one_is(locktrace):
+def test_a_large_log_is_read_as_a_piped_one_is(locktrace):
     *options, log = large_sparse_log(locktrace)
     query = ["query", "SELECT line, process, event, text FROM events ORDER BY seq", *options]
-    mapped = locktrace.json(*query, log)
-    assert len(mapped) == 200 and mapped[-1]["line"] == 400200
-    assert mapped == locktrace.json(*query, "-", input=(locktrace.folder / log).read_bytes().decode())
+    from_file = locktrace.json(*query, log)
+    assert len(from_file) == 200 and from_file[-1]["line"] == 400200
+    assert from_file == locktrace.json(*query, "-", input=(locktrace.folder / log).read_bytes().decode())
 
 
-def test_a_log_that_is_truncated_while_it_is_mapped_is_refused(locktrace):
-    arguments = large_sparse_log(locktrace)
+def test_a_large_log_that_is_truncated_is_refused_or_was_read_whole(locktrace):
+    arguments = ["query", "SELECT count(*) AS n FROM sections", "--output", "json", *large_sparse_log(locktrace)]
     log = locktrace.folder / "a.log"
     whole = log.read_bytes()
     for _ in range(200):
-        with start(locktrace, "check", *arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
-                   encoding="utf-8") as process:
-            maps = Path(f"/proc/{process.pid}/maps")
-            while process.poll() is None and str(log) not in maps.read_text():
+        with start(locktrace, *arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8") as process:
+            # Only the reading of the log's chunks comes to a megabyte.
+            counts = Path(f"/proc/{process.pid}/io")
+            while process.poll() is None and int(counts.read_text().split()[1]) < 1 << 20:
                 pass
             os.truncate(log, 0)
-            error = process.communicate()[1]
+            output, error = process.communicate()
         if process.returncode:
             break
+        assert json.loads(output) == [{"n": 100}]
         log.write_bytes(whole)
     assert (process.returncode, "truncated or rewritten" in error) == (2, True), error

@@ -34,6 +34,7 @@ static void stops_at_the_first_line_that_must_be_read(G_GNUC_UNUSED void **state
         g_autofree char *text = g_strconcat("{", before, odd, after, NULL);
         g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
         search.json = round % 2;
+        search.registers = round % (REGISTERS_NONE + 1);
         size_t length = 0;
         uint32_t count = 0, skipped = 0;
         for (; lines[count + 1] && !must_be_read(lines[count], search.json); count++)
