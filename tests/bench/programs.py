@@ -249,12 +249,25 @@ def overlap_count(job: Job, words: list[str]) -> Command:
     return Command(words, f"{job.answer.sections} {job.answer.overlaps}".encode(), bytes.strip)
 
 
+# What mawk needs to know: the separator, the lock's field, and the words for an entry and an exit.
+LAYOUTS = {
+    "log": (" ", "$6", "enter", "exit"),
+    "csv": (",", "$4", "enter", "exit"),
+    "jsonl": ('"', "$16", "enter", "exit"),
+    "syslog": (" ", "$6", "acquired", "released"),
+    "docker": ("\\", "substr($1, length($1) - 15)", "acquired", "released"),
+    "threads": (" ", "$8", "acquired", "released"),
+    "requests": (" ", "$7", "acquired", "released"),
+    "threads.jsonl": ('"', "$20", "enter", "exit"),
+    "accents.logfmt": (" ", "$4", "enter", "exit"),
+}
+
+
 def mawk(job: Job) -> Command:
     # Patterns in place of comparisons of fields spare mawk from splitting the lines that it has no use for.
-    separator, lock = {"log": (" ", "$6"), "csv": (",", "$4"), "jsonl": ('"', "$16")}[job.input.syntax]
+    separator, lock, enters, exits = LAYOUTS[job.input.syntax]
     if "lock" not in job.input.workload.fields:
         lock = "0"
-    enters, exits = "enter", "exit"
     if job.input.syntax == "log":
         enters, exits = (job.input.workload.wording[event].split()[2] for event in (enters, exits))
     script = f"""/{enters}/ {{ sections++; if (holders[{lock}]++) overlaps++; next }}

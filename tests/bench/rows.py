@@ -107,6 +107,8 @@ PATHS = [
     Row("check-locks-jsonl", Input(LockLog(), "jsonl"), check, (mawk, duckdb)),
     Row("check-hex-text", Input(LockLog(), "log", with_hex_ids), check, (mawk,)),
     Row("check-hex-jsonl", Input(LockLog(), "jsonl", with_hex_ids), check, (mawk, duckdb)),
+    *(Row(f"check-shape-{syntax}", Input(LockLog(), syntax), check, (mawk,))
+      for syntax in ("syslog", "docker", "threads", "requests", "threads.jsonl", "accents.logfmt")),
     Row("check-ra-text", Input(RicartAgrawala(), "log"), check, (mawk,)),
     Row("check-ra-csv", RA, check, (mawk, duckdb)),
     Row("check-ra-jsonl", Input(RicartAgrawala(), "jsonl"), check, (mawk, duckdb)),

@@ -79,6 +79,8 @@ DERIVED: dict[str, Callable[[Blanks], object]] = {
     "nanoseconds": lambda blanks: f"{round(blanks['unix'] * 1e6)}000",
     "java": lambda blanks: time.strftime("%-m/%-d/%y, %-I:%M:%S %p UTC", time.gmtime(blanks["unix"])),
     "pid": lambda blanks: 4000 + int(blanks["process"].removeprefix("client-")),
+    "host": lambda blanks: f"web-{blanks['pid'] % 8}",
+    "trace": lambda blanks: hashlib.md5(b"%d" % blanks["request"]).hexdigest()[:16],
     "key": lambda blanks: int(blanks["lock"].removeprefix("orders/item-")),
     "lease": lambda blanks: f"{0x694d8a0000000000 + blanks['pid']:x}",
     "base64": lambda blanks: base64.b64encode(f"/{blanks['lock']}/{blanks['lease']}".encode()).decode(),
@@ -170,6 +172,7 @@ def jepsen_lines(workload: Workload, events: Timed) -> Iterator[str]:
 POSTGRESQL = {"request": None, "enter": "duration: 0.010 ms  statement: SELECT pg_advisory_lock({key})",
               "exit": "duration: 0.010 ms  statement: SELECT pg_advisory_unlock({key})"}
 STORED = {event: sentence.format("{lock}") for event, sentence in LOCK_SENTENCES.items()}
+NAMED = {event: event for event in LOCK_SENTENCES}
 OSLO = "{local} {pid} DEBUG oslo_concurrency.lockutils [-] %s inner /usr/lib/oslo_concurrency/lockutils.py:412"
 DEADLOCK = """ERROR [{process}] psycopg2.errors.DeadlockDetected: deadlock detected
 DETAIL:  Process {pid} waits for ShareLock on transaction {serial}; blocked by process 77.
@@ -192,6 +195,13 @@ WRITERS: dict[str, Writer] = {
     "otlp.jsonl": worded('{{"resourceLogs":[{{"resource":{{"attributes":[{{"key":"k8s.pod.name","value":'
                          '{{"stringValue":"{process}"}}}}]}},"scopeLogs":[{{"logRecords":[{{"timeUnixNano":'
                          '"{nanoseconds}","severityText":"INFO","body":{{"stringValue":"%s"}}}}]}}]}}]}}', **STORED),
+    "syslog": worded("{time} {host} orders[{pid}]: %s", **STORED),
+    "docker": worded('{{"log":"INFO {process} %s\\n","stream":"stdout","time":"{time:.26}000Z"}}', **STORED),
+    "threads": worded("{local} INFO host={host} thread=worker-{pid} %s", **STORED),
+    "requests": worded("{time} INFO [{host}] request_id={trace} %s", **STORED),
+    "threads.jsonl": worded('{{"time":"{time}","host":"{host}","thread":"worker-{pid}","event":"%s","lock":"{lock}"}}',
+                            **NAMED),
+    "accents.logfmt": worded("time={time} process=café-{pid} event=%s lock=réservé/{key}", **NAMED),
     "service": service_lines("{time} INFO [api-{pod:06x}] {logger}: {text} trace={trace:016x}\n"),
     "service.json": service_lines('{{"time":"{time}","level":"info","pod":"api-{pod:06x}","logger":"{logger}",'
                                   '"msg":"{text}","trace":"{trace:016x}"}}\n'),
