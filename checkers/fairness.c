@@ -9,7 +9,7 @@
 #include "checkers/codes.h"
 #include "checkers/occupancy.h"
 #include "checkers/queue_wording.h"
-#include "order/process_lock_map.h"
+#include "trace/process_lock_map.h"
 
 /* When to take it that an entry with no request line was asked for. */
 typedef enum Asked {

@@ -1,6 +1,6 @@
 #include "checkers/log_extent.h"
 
-#include "order/process_lock_map.h"
+#include "trace/process_lock_map.h"
 
 uint32_t earliest_event(const Trace *trace)
 {

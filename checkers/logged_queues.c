@@ -2,7 +2,7 @@
 #include "checkers/logged_queues.h"
 
 #include "checkers/queue_wording.h"
-#include "order/process_lock_map.h"
+#include "trace/process_lock_map.h"
 
 enum {
     NEIGHBOURS = 8 /* each place is compared with this many that follow it */

@@ -3,7 +3,7 @@
 
 #include "checkers/log_extent.h"
 #include "order/permits.h"
-#include "order/process_lock_map.h"
+#include "trace/process_lock_map.h"
 
 /* By section: the event that ends it or shows it to be over, or NONE. The caller frees them. */
 uint32_t *sections_over_at(const Order *order);

@@ -11,8 +11,8 @@
 
 #include "checkers/replay/threads.h"
 #include "order/line_gaps.h"
-#include "order/process_lock_map.h"
 #include "order/reach.h"
+#include "trace/process_lock_map.h"
 
 typedef struct Round {
     uint32_t start; /* its request, or else its entry */

@@ -3,7 +3,7 @@
 #include "base/times.h"
 #include "checkers/replay/repeated_lines.h"
 #include "order/line_gaps.h"
-#include "order/process_lock_map.h"
+#include "trace/process_lock_map.h"
 
 enum {
     HABIT = 3 /* this many surplus messages of one kind are no accident of logging */

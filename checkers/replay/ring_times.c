@@ -9,8 +9,8 @@
 #include "checkers/replay/ring_times.h"
 
 #include "checkers/codes.h"
-#include "order/process_lock_map.h"
 #include "order/timing.h"
+#include "trace/process_lock_map.h"
 
 /* The hops of one lock's token. Times are doubles, since they are only summed and compared with zero. */
 typedef struct Lap {

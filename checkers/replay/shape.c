@@ -1,6 +1,6 @@
 #include "checkers/replay/shape.h"
 
-#include "order/process_lock_map.h"
+#include "trace/process_lock_map.h"
 
 /* One process at one lock. */
 typedef struct Participant {

@@ -6,8 +6,8 @@
 #include "checkers/replay.h"
 #include "checkers/starvation/starvation.h"
 #include "order/line_gaps.h"
-#include "order/process_lock_map.h"
 #include "order/timing.h"
+#include "trace/process_lock_map.h"
 
 typedef struct Asker {
     uint32_t entries, last_entry;

@@ -1,7 +1,7 @@
 /* Requests that were given up. A few are normal, but a lock that turns most of its waiters away starves them.
  * So does one that turns one process away, or one stuck lock, however well the rest of the run goes. */
 #include "checkers/starvation/starvation.h"
-#include "order/process_lock_map.h"
+#include "trace/process_lock_map.h"
 
 /* A shorter wait is a try-lock that was refused at once. */
 #define SHORTEST_TIMEOUT (50 * MILLISECOND)

@@ -2,6 +2,11 @@
 
 #include "base/lanes.h"
 
+enum {
+    CACHED_NAMES = 4096, /* a larger table does not stay in the processor's cache */
+    FETCHED_AHEAD = 12,  /* names */
+};
+
 static inline uint32_t hash_name(Text name, TextEnds ends)
 {
     uint64_t hash = ends.tail + name.length;
@@ -73,6 +78,19 @@ uint32_t names_intern(Names *names, Text name)
         *slot = (NameSlot){hash, ++names->count};
     }
     return slot->id - 1;
+}
+
+uint32_t *names_merge(Names *to, const Names *from)
+{
+    uint32_t *ids = indexes_new(from->count);
+    for (uint32_t id = 0; id < from->count; id++) {
+        if (to->count > CACHED_NAMES && id + FETCHED_AHEAD < from->count) {
+            Text later = from->texts[id + FETCHED_AHEAD];
+            __builtin_prefetch(&to->slots[hash_name(later, text_ends(later)) & slot_mask(to)]);
+        }
+        ids[id] = names_intern(to, from->texts[id]);
+    }
+    return ids;
 }
 
 uint32_t names_find(const Names *names, Text name)

@@ -17,6 +17,8 @@ typedef struct Names {
 } Names;
 
 uint32_t names_intern(Names *names, Text name);
+/* Interns all of `from`, and returns the ids in `to`, by those in `from`. Free them with g_free. */
+uint32_t *names_merge(Names *to, const Names *from);
 /* NONE if the name was never interned. */
 uint32_t names_find(const Names *names, Text name);
 /* Empties the table, and keeps its memory if it was well used. */

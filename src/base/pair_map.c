@@ -6,21 +6,34 @@ enum {
     FIRST_SLOTS = 1024
 };
 
+static PairSlot *slots_new(uint64_t count)
+{
+    return memset(column_new(PairSlot, count), 0, count * sizeof(PairSlot));
+}
+
 void pair_map_init(PairMap *map, uint64_t rows, uint64_t columns)
 {
     *map = (PairMap){.columns = columns};
     if ((__uint128_t)rows * columns <= TABLE_LIMIT) {
         map->table = g_new0(uint32_t, rows * columns + 1);
     } else {
-        map->slots = g_new0(PairSlot, FIRST_SLOTS);
+        map->slots = slots_new(FIRST_SLOTS);
         map->mask = FIRST_SLOTS - 1;
     }
+}
+
+void pair_map_init_for_names(PairMap *map, uint32_t rows, uint32_t columns)
+{
+    pair_map_init(map, rows, columns);
+    map->firsts_by_row = rows > columns;
+    map->firsts = map->table ? NULL : slots_new(MAX(rows, columns));
 }
 
 void pair_map_clear(PairMap *map)
 {
     g_free(map->table);
     g_free(map->slots);
+    g_free(map->firsts);
     *map = (PairMap){0};
 }
 
@@ -38,14 +51,15 @@ uint32_t pair_map_find(const PairMap *map, uint64_t row, uint64_t column)
     if (!map->count)
         return NONE;
     uint64_t key = row * map->columns + column;
-    return (map->table ? map->table[key] : find_slot(map, key)->id) - 1;
+    const PairSlot *first = pair_map_first(map, row, column);
+    return (map->table ? map->table[key] : first ? first->id : find_slot(map, key)->id) - 1;
 }
 
 static void grow(PairMap *map)
 {
     g_autofree PairSlot *old = map->slots;
     uint64_t old_size = map->mask + 1;
-    map->slots = memset(column_new(PairSlot, 2 * old_size), 0, 2 * old_size * sizeof(PairSlot));
+    map->slots = slots_new(2 * old_size);
     map->mask = 2 * old_size - 1;
     for (uint64_t i = 0; i < old_size; i++)
         if (old[i].id)
@@ -54,10 +68,12 @@ static void grow(PairMap *map)
 
 uint32_t pair_map_add_hashed(PairMap *map, uint64_t key)
 {
-    if (map->count >= map->mask / 4 * 3)
+    if (map->hashed >= map->mask / 4 * 3)
         grow(map);
     PairSlot *slot = find_slot(map, key);
-    if (!slot->id)
+    if (!slot->id) {
         *slot = (PairSlot){key, ++map->count};
+        map->hashed++;
+    }
     return slot->id - 1;
 }

@@ -15,21 +15,39 @@ typedef struct PairMap {
     uint32_t *table; /* ids plus one */
     PairSlot *slots;
     uint64_t mask;
+    uint32_t hashed;  /* the count of those in `slots` */
+    PairSlot *firsts; /* or NULL */
+    bool firsts_by_row;
 } PairMap;
 
 /* A pair's row is below `rows` and its column below `columns`; the product must fit in 64 bits. */
 void pair_map_init(PairMap *map, uint64_t rows, uint64_t columns);
+/* For a trace's locks and processes. A log may have a new one of either for each request, and the hash table would then
+ * miss the processor's cache every time. So the first pair of each row, or of each column if those are more, is kept in
+ * an array. */
+void pair_map_init_for_names(PairMap *map, uint32_t rows, uint32_t columns);
 void pair_map_clear(PairMap *map);
 /* NONE if the pair was never added. */
 uint32_t pair_map_find(const PairMap *map, uint64_t row, uint64_t column);
 uint32_t pair_map_add_hashed(PairMap *map, uint64_t key);
 
+/* The pair's slot among the firsts, if that is free or is its own; else NULL. */
+static inline PairSlot *pair_map_first(const PairMap *map, uint64_t row, uint64_t column)
+{
+    PairSlot *first = map->firsts ? &map->firsts[map->firsts_by_row ? row : column] : NULL;
+    return first && (!first->id || first->key == row * map->columns + column) ? first : NULL;
+}
+
 /* The pair's number. A new pair gets the count of those before it. */
 static inline uint32_t pair_map_add(PairMap *map, uint64_t row, uint64_t column)
 {
     uint64_t key = row * map->columns + column;
-    if (!map->table)
-        return pair_map_add_hashed(map, key);
+    if (!map->table) {
+        PairSlot *first = pair_map_first(map, row, column);
+        if (first && !first->id)
+            *first = (PairSlot){key, ++map->count};
+        return first ? first->id - 1 : pair_map_add_hashed(map, key);
+    }
     if (!map->table[key])
         map->table[key] = ++map->count;
     return map->table[key] - 1;

@@ -5,7 +5,6 @@
 #include "ingest/holders.h"
 #include "ingest/usual_words.h"
 #include "input/text_parse.h"
-#include "trace/author.h"
 
 #define OF_ANY_EVENT                                                                                    \
     (FIELD_BIT(PROCESS) | FIELD_BIT(EVENT) | FIELD_BIT(TIME) | FIELD_BIT(EARLIEST) | FIELD_BIT(MAYBE) | \
@@ -282,21 +281,31 @@ static void read_message(Sink *sink, Event *event, const Fields *fields, uint64_
         event->origin = NONE;
 }
 
+Text sink_wrapper_process(Sink *sink, const Envelope *envelope)
+{
+    if (!envelope || !envelope->pid.length || sink->rules->naming == NAMING_HOST)
+        return envelope ? envelope->host : text_of("");
+    GString *name = g_string_truncate(sink->name, 0);
+    if (sink->rules->naming == NAMING_HOST_AND_PID) {
+        join_add(&sink->joins, name, envelope->host.length ? envelope->host : sink->file_process);
+        append(name, "/");
+    }
+    join_add(&sink->joins, name, envelope->program);
+    append(name, "[");
+    join_add(&sink->joins, name, envelope->pid);
+    append(name, "]");
+    return join_end(&sink->joins, text_in(name));
+}
+
 /* The process of a line that names none: its wrapper's, or else the file's. */
 G_GNUC_NO_INLINE static uint32_t implied_process(Sink *sink, const Envelope *envelope)
 {
-    Text name = envelope && envelope->host.length ? envelope->host : sink->file_process;
     if (!envelope || !(envelope->host.length || envelope->pid.length))
         sink->batch->naming |= PROCESS_FROM_FILE;
-    if (envelope && envelope->pid.length && sink->rules->naming != NAMING_HOST) {
-        g_string_truncate(sink->name, 0);
-        if (sink->rules->naming == NAMING_HOST_AND_PID)
-            g_string_append_c(g_string_append_len(sink->name, name.data, (gssize)name.length), '/');
-        append_text(sink->name, envelope->program);
-        append_text(g_string_append_c(sink->name, '['), envelope->pid);
-        name = text_of(g_string_append_c(sink->name, ']')->str);
-    }
-    uint32_t process = intern_process(sink, name);
+    unsigned joins = sink->joins.count;
+    Text name = sink_wrapper_process(sink, envelope);
+    sink->joins.count = joins; /* that name does not last */
+    uint32_t process = intern_process(sink, name.length ? name : sink->file_process);
     return process < PEER_ALL ? process : names_intern(&sink->part->trace->processes, sink->file_process);
 }
 
@@ -306,29 +315,31 @@ inline uint32_t sink_process(Sink *sink, Text name, const Envelope *envelope)
     return G_LIKELY(process < PEER_ALL) ? process : implied_process(sink, envelope);
 }
 
-G_GNUC_NO_INLINE static uint32_t read_author(Sink *sink, const Fields *fields, const Envelope *envelope)
+bool sink_author(const Sink *sink, EventKind kind, const Fields *fields, const Envelope *envelope, Author *author)
 {
-    Author author = {.parts[AUTHOR_PREFIX] = sink->prefix};
+    if (G_LIKELY(!(fields->present & AUTHOR_FIELDS || envelope || sink->prefix.length)) || kind > EVENT_LOSE)
+        return false;
+    *author = (Author){.parts[AUTHOR_PREFIX] = sink->prefix};
     if (envelope) {
-        author.parts[AUTHOR_HOST] = envelope->host;
-        author.parts[AUTHOR_PID] = envelope->pid;
+        author->parts[AUTHOR_HOST] = envelope->host;
+        author->parts[AUTHOR_PID] = envelope->pid;
     }
     size_t length = sink->prefix.length;
     for (Field field = FIELD_HOST; field <= FIELD_REQUEST_ID; field++) {
         Text value = fields_has(fields, field) ? value_of(sink, fields, field) : text_of("");
         if (value.length && !is_placeholder(value))
-            author.parts[field - FIELD_HOST] = value;
-        length += author.parts[field - FIELD_HOST].length;
+            author->parts[field - FIELD_HOST] = value;
+        length += author->parts[field - FIELD_HOST].length;
     }
-    return length ? author_intern(sink->part->trace, &author, sink->name) : NONE;
+    return length;
 }
 
 static void read_names(Sink *sink, Event *event, const Fields *fields, uint64_t present, const Line *line)
 {
     event->process = sink_process(sink, fields_get(fields, FIELD_PROCESS), line->envelope);
-    if (G_UNLIKELY(fields->present & AUTHOR_FIELDS || line->envelope || sink->prefix.length) &&
-        event->kind <= EVENT_LOSE)
-        event->author = read_author(sink, fields, line->envelope);
+    Author author;
+    if (sink_author(sink, event->kind, fields, line->envelope, &author))
+        event->author = names_intern(&sink->part->trace->words, author_spell(&author, sink->name));
     if (present & FIELD_BIT(VECTOR))
         event->vector = add_list(sink, true);
     if (event->kind == EVENT_QUEUE)
@@ -424,7 +435,8 @@ __attribute__((flatten)) bool sink_emit(Sink *sink, const Fields *fields, const 
             sink_may_be_entry(sink, line);
         return false;
     }
-    sink_note_entry(sink, event.kind, line->text);
+    if (G_UNLIKELY(sink_awaits_entry(sink, event.kind)))
+        append_text(sink->entry_line, line->text);
     sink->fields_given += fields_has(fields, FIELD_PROCESS) + fields_has(fields, FIELD_TIME);
     if (read_lock(sink, &event, fields, present)) {
         read_names(sink, &event, fields, present, line);

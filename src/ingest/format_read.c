@@ -58,7 +58,7 @@ static inline Text value_of(const FormatState *state, const TemplatePart *part, 
 }
 
 /* If none of a template's names has a value, the result is empty: '{ms}ms' does not become "ms". */
-static Text expand(FormatState *state, const GArray *template, const Fields *fields)
+static Text expand(FormatState *state, const GArray *template, const Fields *fields, Joins *joins)
 {
     const TemplatePart *parts = (const TemplatePart *)template->data;
 
@@ -72,18 +72,19 @@ static Text expand(FormatState *state, const GArray *template, const Fields *fie
         had_value = value.length;
         names += parts[i].slot != NONE;
         filled += parts[i].slot != NONE && value.length;
-        append_text(out, value);
+        join_add(joins, out, value);
     }
     if (names && !filled)
-        return (Text){"", 0};
+        return join_end(joins, (Text){out->str, 0});
     state->expanded_bytes += out->len + 1;
     state->allowance -= (int64_t)out->len;
-    return (Text){g_string_chunk_insert_len(state->expanded, out->str, (gssize)out->len), out->len};
+    return join_end(joins, (Text){g_string_chunk_insert_len(state->expanded, out->str, (gssize)out->len), out->len});
 }
 
 /* All templates read the old values, so that two fields can swap. Returns the first constant, or else `end`. */
 G_GNUC_NO_INLINE static const Assignment *assign_templates(FormatState *state, const Assignment *first,
-                                                           const Assignment *end, Fields *fields, SlotSet wanted)
+                                                           const Assignment *end, Fields *fields, SlotSet wanted,
+                                                           Sink *sink)
 {
     Fields made;
     made.present = 0;
@@ -92,20 +93,20 @@ G_GNUC_NO_INLINE static const Assignment *assign_templates(FormatState *state, c
         if (wanted & SLOT_BIT(first->slot))
             fields_set(&made, first->slot,
                        parts->len == 1 ? value_of(state, (const TemplatePart *)parts->data, fields)
-                                       : expand(state, parts, fields));
+                                       : expand(state, parts, fields, &sink->joins));
     }
     fields_overlay(fields, &made);
     return first;
 }
 
 /* Only those of the `wanted` slots are applied. */
-static inline void assign(FormatState *state, const GArray *assignments, Fields *fields, SlotSet wanted)
+static inline void assign(FormatState *state, const GArray *assignments, Fields *fields, SlotSet wanted, Sink *sink)
 {
     if (!assignments->len)
         return;
     const Assignment *assignment = (const Assignment *)assignments->data, *end = assignment + assignments->len;
     if (!assignment->constant.data)
-        assignment = assign_templates(state, assignment, end, fields, wanted);
+        assignment = assign_templates(state, assignment, end, fields, wanted, sink);
     for (; assignment < end; assignment++)
         if (wanted & SLOT_BIT(assignment->slot))
             fields_set(fields, assignment->slot, assignment->constant);
@@ -146,7 +147,7 @@ G_GNUC_NO_INLINE static bool follow_holds(FormatState *state, const FormatRule *
 
 static inline bool emit(FormatState *state, const FormatRule *rule, Fields *fields, const Line *line, Sink *sink)
 {
-    assign(state, state->format->defaults, fields, ~fields->present);
+    assign(state, state->format->defaults, fields, ~fields->present, sink);
     if (state->holds && !follow_holds(state, rule, fields, sink)) {
         if (rule && rule->unread && rule->unless_held)
             sink_unread(sink, line);
@@ -197,7 +198,7 @@ static void note_unknown_zone(const Fields *fields, Sink *sink)
 /* False if the line is bad. */
 static bool apply_rule(FormatState *state, const FormatRule *rule, Fields *fields, const Line *line, Sink *sink)
 {
-    assign(state, rule->fields, fields, ALL_SLOTS);
+    assign(state, rule->fields, fields, ALL_SLOTS, sink);
     if (fields_has(fields, FIELD_UNTIL))
         note_unknown_zone(fields, sink);
     if (rule->new_run)
@@ -209,7 +210,7 @@ static bool apply_rule(FormatState *state, const FormatRule *rule, Fields *field
         Fields copy, *own = i + 1 < rule->events->len || rule->remember ? &copy : fields;
         if (own == &copy)
             fields_copy(own, fields);
-        assign(state, g_ptr_array_index(rule->events, i), own, ALL_SLOTS);
+        assign(state, g_ptr_array_index(rule->events, i), own, ALL_SLOTS, sink);
         good = emit(state, rule, own, line, sink);
     }
     if (rule->remember)

@@ -1,10 +1,10 @@
 /* Follows the holds that are open at once under one name, and gives each holder a name of its own. */
 #include "ingest/holders.h"
 
-#include "base/pair_map.h"
 #include "input/text_parse.h"
 #include "trace/author.h"
 #include "trace/each.h"
+#include "trace/process_lock_map.h"
 
 enum {
     MOST_OPEN = 64, /* holds, and requests, that are followed for one name at one lock */
@@ -22,35 +22,37 @@ typedef struct OpenHold {
     unsigned differing; /* a bit for each AuthorPart that tells it from a hold that was open at the same time */
 } OpenHold;
 
-/* One process's name at one lock. */
+/* What the second pass keeps of a name that it follows. */
+typedef struct OpenSteps {
+    uint32_t life;       /* its process's count of starts, stops and crashes when it was last seen */
+    uint32_t last_entry; /* 0 before the first */
+    uint32_t last_free;  /* as in NameAtLock */
+    bool changes_thread; /* one author asks, and another enters */
+    GArray *holds;       /* OpenHold, oldest first */
+    GArray *requests;    /* the events of those that are open, oldest first */
+} OpenSteps;
+
+/* One process's name at one lock, as the first pass sees it. */
 typedef struct NameAtLock {
-    uint32_t depth, last_free; /* of the first pass: entries less exits, and the last exit that left none */
-    uint32_t life;             /* its process's count of starts, stops and crashes when it was last seen */
-    uint32_t last_entry;       /* of the second pass; 0 before the first */
-    uint32_t renewal;          /* of the first pass: the open hold's first that names a request, plus one; or 0 */
+    uint32_t depth, last_free; /* entries less exits, and the last exit that left none */
+    uint32_t renewal;          /* the open hold's first that names a request, plus one; or 0 */
     bool renewed_by_other;     /* a later one names another request */
-    bool asks;                 /* of the first pass: a request is open */
+    bool asks;                 /* a request is open */
     bool followed;             /* it enters again while inside, or asks again while it waits */
-    bool changes_thread;       /* one author asks, and another enters */
-    GArray *holds;             /* OpenHold, oldest first; NULL unless it is followed */
-    GArray *requests;          /* the events of those that are open, oldest first */
 } NameAtLock;
 
 typedef struct HoldWalk {
     Holders *holders;
     Trace *trace;
-    PairMap index;
-    GArray *names;     /* NameAtLock */
-    uint32_t *lives;   /* by process */
-    uint32_t *earlier; /* by event of a hold: the one before it, or NONE */
+    ProcessLockMap names; /* NameAtLock */
+    uint32_t *lives;      /* by process */
+    uint32_t *earlier;    /* by event of a hold: the one before it, or NONE */
 } HoldWalk;
 
-static NameAtLock *name_at(HoldWalk *walk, uint32_t event)
+static inline NameAtLock *name_at(HoldWalk *walk, uint32_t event)
 {
-    uint32_t index = pair_map_add(&walk->index, trace_lock(walk->trace, event), walk->trace->process[event]);
-    if (index == walk->names->len)
-        *array_push(walk->names, NameAtLock) = (NameAtLock){0};
-    return &g_array_index(walk->names, NameAtLock, index);
+    static const NameAtLock blank;
+    return process_lock_value(&walk->names, event, &blank, sizeof blank);
 }
 
 /* Renewals that name one request, then another, and then the first again, come from two holders. */
@@ -67,7 +69,8 @@ static void follow_renewal(HoldWalk *walk, NameAtLock *name, uint32_t event)
     name->renewed_by_other = !same;
 }
 
-/* Most logs have no second entry or request, and need only this pass. */
+/* Most logs have no second entry or request, and need only this pass. It does not branch on the common kinds, since
+ * those come in no order that a processor can predict. */
 static bool find_second_steps(HoldWalk *walk)
 {
     bool found = false;
@@ -82,15 +85,14 @@ static bool find_second_steps(HoldWalk *walk)
             follow_renewal(walk, name, event);
             continue;
         }
-        if (kind != EVENT_REQUEST && kind != EVENT_ABORT)
+        bool asks = kind == EVENT_REQUEST, enters = kind == EVENT_ENTER;
+        bool leaves = (kind == EVENT_EXIT) | (kind == EVENT_LOSE), inside = name->depth;
+        if (G_UNLIKELY(name->renewal) && (enters || leaves))
             name->renewal = name->renewed_by_other = 0;
-        if (kind == EVENT_EXIT || kind == EVENT_LOSE) {
-            if (name->depth && !--name->depth)
-                name->last_free = event;
-            continue;
-        }
-        found |= name->followed |= kind == EVENT_ENTER ? name->depth++ > 0 : kind == EVENT_REQUEST && name->asks;
-        name->asks = kind == EVENT_REQUEST;
+        name->last_free ^= (name->last_free ^ event) & -(uint32_t)(leaves & (name->depth == 1));
+        name->depth += enters - (leaves & inside);
+        found |= name->followed |= (enters & inside) | (asks & name->asks);
+        name->asks = asks | (leaves & name->asks);
     }
     return found;
 }
@@ -121,7 +123,7 @@ static unsigned likeness(const Trace *trace, uint32_t a, uint32_t b)
     return score;
 }
 
-static OpenHold *hold_at(const NameAtLock *name, guint index)
+static OpenHold *hold_at(const OpenSteps *name, guint index)
 {
     return &g_array_index(name->holds, OpenHold, index);
 }
@@ -133,7 +135,7 @@ static void add_to_hold(HoldWalk *walk, OpenHold *hold, uint32_t event)
 }
 
 /* Gives the hold a process of its own, if another was open beside it. */
-static void close_hold(HoldWalk *walk, NameAtLock *name, guint index)
+static void close_hold(HoldWalk *walk, OpenSteps *name, guint index)
 {
     const OpenHold *hold = hold_at(name, index);
     if (hold->differing) {
@@ -153,7 +155,7 @@ static void close_hold(HoldWalk *walk, NameAtLock *name, guint index)
 }
 
 /* Ends the open requests of the event's author, or else the oldest. They become part of `hold`, which may be NULL. */
-static void take_requests(HoldWalk *walk, NameAtLock *name, uint32_t event, OpenHold *hold)
+static void take_requests(HoldWalk *walk, OpenSteps *name, uint32_t event, OpenHold *hold)
 {
     GArray *requests = name->requests;
     Author author = author_of(walk->trace, event);
@@ -216,7 +218,7 @@ static const char *why_unsure(HoldWalk *walk, uint32_t event, const Author *a, c
 }
 
 /* The open hold that the entry is a part of; NULL if it is surely a new holder's. */
-static OpenHold *hold_entered_again(HoldWalk *walk, const NameAtLock *name, uint32_t event)
+static OpenHold *hold_entered_again(HoldWalk *walk, const OpenSteps *name, uint32_t event)
 {
     Author author = author_of(walk->trace, event);
     for (guint i = name->holds->len; i--;) {
@@ -231,7 +233,7 @@ static OpenHold *hold_entered_again(HoldWalk *walk, const NameAtLock *name, uint
     return NULL;
 }
 
-static OpenHold *open_hold(HoldWalk *walk, NameAtLock *name, uint32_t event)
+static OpenHold *open_hold(HoldWalk *walk, OpenSteps *name, uint32_t event)
 {
     if (name->holds->len == MOST_OPEN)
         close_hold(walk, name, 0);
@@ -251,7 +253,7 @@ static OpenHold *open_hold(HoldWalk *walk, NameAtLock *name, uint32_t event)
     return hold_at(name, name->holds->len - 1);
 }
 
-static void take_entry(HoldWalk *walk, NameAtLock *name, uint32_t event)
+static void take_entry(HoldWalk *walk, OpenSteps *name, uint32_t event)
 {
     OpenHold *hold = hold_entered_again(walk, name, event);
     if (hold)
@@ -265,7 +267,7 @@ static void take_entry(HoldWalk *walk, NameAtLock *name, uint32_t event)
 
 /* The hold whose author is most like the event's. Of equals it is the oldest, unless some hold never ends: the oldest
  * may then only have lost its exit. */
-static guint likeliest_hold(const HoldWalk *walk, const NameAtLock *name, uint32_t event)
+static guint likeliest_hold(const HoldWalk *walk, const OpenSteps *name, uint32_t event)
 {
     guint best = 0;
     unsigned most = 0;
@@ -293,7 +295,7 @@ static bool is_doubled(const HoldWalk *walk, const OpenHold *hold)
            have_one_time(trace, hold->last, walk->earlier[hold->last]);
 }
 
-static void take_holders_step(HoldWalk *walk, NameAtLock *name, uint32_t event)
+static void take_holders_step(HoldWalk *walk, OpenSteps *name, uint32_t event)
 {
     uint8_t kind = walk->trace->kind[event];
     guint index = likeliest_hold(walk, name, event);
@@ -309,7 +311,7 @@ static void take_holders_step(HoldWalk *walk, NameAtLock *name, uint32_t event)
 }
 
 /* If the process went down since, the oldest hold keeps its name, so that the crash, stop or start still ends it. */
-static void close_all(HoldWalk *walk, NameAtLock *name)
+static void close_all(HoldWalk *walk, OpenSteps *name)
 {
     if (name->holds->len && name->life != walk->lives[walk->trace->process[hold_at(name, 0)->enter]])
         hold_at(name, 0)->differing = 0;
@@ -318,14 +320,10 @@ static void close_all(HoldWalk *walk, NameAtLock *name)
     g_array_set_size(name->requests, 0);
 }
 
-static void take_step(HoldWalk *walk, NameAtLock *name, uint32_t event)
+static void take_step(HoldWalk *walk, OpenSteps *name, uint32_t event)
 {
     uint8_t kind = walk->trace->kind[event];
     uint32_t life = walk->lives[walk->trace->process[event]];
-    if (!name->holds) {
-        name->holds = g_array_new(false, false, sizeof(OpenHold));
-        name->requests = g_array_new(false, false, sizeof(uint32_t));
-    }
     if (name->life != life)
         close_all(walk, name);
     name->life = life;
@@ -344,7 +342,7 @@ static void take_step(HoldWalk *walk, NameAtLock *name, uint32_t event)
 
 /* Gives a process of its own to each request that is still open, though another thread has entered since. That thread
  * may only have tried again for it, so the request is marked as unsure. */
-static void separate_waiters(HoldWalk *walk, const NameAtLock *name)
+static void separate_waiters(HoldWalk *walk, const OpenSteps *name)
 {
     Trace *trace = walk->trace;
     for (guint i = 0; !name->changes_thread && i < name->requests->len; i++) {
@@ -362,38 +360,44 @@ static void separate_waiters(HoldWalk *walk, const NameAtLock *name)
     }
 }
 
+static OpenSteps *open_steps_at(ProcessLockMap *followed, uint32_t event, const NameAtLock *name)
+{
+    OpenSteps *steps = process_lock_value(followed, event, &(OpenSteps){.last_free = name->last_free}, sizeof *steps);
+    if (!steps->holds) {
+        steps->holds = g_array_new(false, false, sizeof(OpenHold));
+        steps->requests = g_array_new(false, false, sizeof(uint32_t));
+    }
+    return steps;
+}
+
 static void follow_holds(HoldWalk *walk)
 {
     Trace *trace = walk->trace;
     g_autofree uint32_t *lives = walk->lives = g_new0(uint32_t, trace->processes.count);
     g_autofree uint32_t *earlier = g_new(uint32_t, trace->count);
     walk->earlier = earlier;
+    g_auto(ProcessLockMap) followed = process_lock_new(trace);
     uint32_t event;
     FOR_EACH_OF_KINDS (event, trace, LOCK_STEPS | ENDS_OF_LIFE) {
-        NameAtLock *name = trace->kind[event] <= EVENT_LOSE ? name_at(walk, event) : NULL;
+        const NameAtLock *name = trace->kind[event] <= EVENT_LOSE ? name_at(walk, event) : NULL;
         if (!name)
             lives[trace->process[event]]++;
         else if (name->followed)
-            take_step(walk, name, event);
+            take_step(walk, open_steps_at(&followed, event, name), event);
     }
-    for (guint i = 0; i < walk->names->len; i++) {
-        NameAtLock *name = &g_array_index(walk->names, NameAtLock, i);
-        if (!name->holds)
-            continue;
-        separate_waiters(walk, name);
-        close_all(walk, name);
-        g_array_unref(name->holds);
-        g_array_unref(name->requests);
+    for (uint32_t i = 0; i < followed.index.count; i++) {
+        OpenSteps *steps = (OpenSteps *)followed.values + i;
+        separate_waiters(walk, steps);
+        close_all(walk, steps);
+        g_array_unref(steps->holds);
+        g_array_unref(steps->requests);
     }
 }
 
 void holders_separate_holds(Holders *holders)
 {
-    Trace *trace = holders->trace;
-    g_autoptr(GArray) names = g_array_new(false, false, sizeof(NameAtLock));
-    HoldWalk walk = {holders, trace, .names = names};
-    pair_map_init(&walk.index, trace->locks.count, trace->processes.count);
+    HoldWalk walk = {holders, holders->trace, process_lock_new(holders->trace)};
     if (find_second_steps(&walk))
         follow_holds(&walk);
-    pair_map_clear(&walk.index);
+    process_lock_clear(&walk.names);
 }

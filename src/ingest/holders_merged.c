@@ -6,9 +6,9 @@
  */
 #include "ingest/holders.h"
 
-#include "base/pair_map.h"
 #include "trace/author.h"
 #include "trace/each.h"
+#include "trace/process_lock_map.h"
 
 /* What a name's lines at one lock last showed. */
 typedef enum Shown {
@@ -69,9 +69,7 @@ void holders_doubt_merged_files(Holders *holders)
         return;
     g_autofree uint32_t *starts = g_new0(uint32_t, trace->processes.count);
     g_autofree uint32_t *stops = g_new0(uint32_t, trace->processes.count);
-    g_autoptr(GArray) holds = g_array_new(false, true, sizeof(NamelessHold));
-    PairMap index;
-    pair_map_init(&index, trace->locks.count, trace->processes.count);
+    g_auto(ProcessLockMap) holds = process_lock_new(trace);
     uint32_t event;
     FOR_EACH_OF_KINDS (event, trace,
                        KIND_BIT(EVENT_ENTER) | KIND_BIT(EVENT_RENEW) | KIND_BIT(EVENT_EXIT) | KIND_BIT(EVENT_LOSE) |
@@ -81,10 +79,8 @@ void holders_doubt_merged_files(Holders *holders)
             (trace->kind[event] == EVENT_START ? starts : stops)[process]++;
             continue;
         }
-        uint32_t id = pair_map_add(&index, trace_lock(trace, event), process);
-        NamelessHold *hold = &g_array_index(g_array_set_size(holds, MAX(holds->len, id + 1)), NamelessHold, id);
+        NamelessHold *hold = process_lock_value(&holds, event, &(NamelessHold){0}, sizeof *hold);
         follow_restarts(hold, starts[process], stops[process]);
         take_step(holders, hold, event);
     }
-    pair_map_clear(&index);
 }

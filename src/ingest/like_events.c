@@ -1,46 +1,16 @@
 #include "ingest/like_events.h"
 
+#include "ingest/like_model.h"
+#include "ingest/masked_text.h"
 #include "input/text.h"
-
-#define COMMON_FIELDS \
-    (FIELD_BIT(PROCESS) | FIELD_BIT(LOCK) | FIELD_BIT(PEER) | FIELD_BIT(TIME) | FIELD_BIT(CLOCK) | FIELD_BIT(STAMP))
 
 enum {
     WORD_BYTES = sizeof(uint64_t),
     GROUP_LINES = 128,
+    LONGER_BYTES = 24 << 10,
     GROUP_GROWTH = 12,
     MOST_REFUSED = 256, /* lines in a row, before the rest of the chunk is left to the reader */
 };
-
-/* The fields of one line, while their places are found. */
-typedef struct PlaceSearch {
-    const Fields *fields;
-    uint64_t used;
-    Text line;
-    bool failed;
-} PlaceSearch;
-
-static ValuePlace place_of(PlaceSearch *search, Field field)
-{
-    if (!(search->used & SLOT_BIT(field)))
-        return (ValuePlace){0};
-    Text value = text_trim(search->fields->values[field]);
-    search->failed |= !value.length || !text_encloses(search->line, value);
-    return (ValuePlace){value.data - search->line.data, value.length};
-}
-
-/* A count is read as the end of a word, so it must have a word's worth of the line up to its end. */
-static ValuePlace place_of_count(PlaceSearch *search, Field field)
-{
-    ValuePlace place = place_of(search, field);
-    if (search->failed || !place.length)
-        return (ValuePlace){WORD_BYTES, 0}; /* count_at reads the line's first word, and drops it */
-    size_t end = place.start + place.length;
-    uint64_t count;
-    search->failed = place.length > WORD_BYTES || end < WORD_BYTES ||
-                     !word_to_number(word_at(search->line.data + end - WORD_BYTES), place.length, &count);
-    return place;
-}
 
 /* It has no branch, since lines with a count and lines without one come in any order. */
 static inline int64_t count_at(Text line, ValuePlace place)
@@ -50,49 +20,76 @@ static inline int64_t count_at(Text line, ValuePlace place)
                      (NO_VALUE & -absent));
 }
 
-static void keep_event(ParseCache *cache, Sink *sink, uint32_t meaning, const Fields *fields, Text line)
+/* A value with both a digit and a letter is no count and no kind of event, so it is read anew from each line. Any other
+ * is trusted to stay what it is, which a part of a hash does not. */
+static bool trusts_a_hash(ParseCache *cache, Text raw, Text text, const Fields *fields)
 {
-    EventKind kind = meaning % EVENT_KINDS;
-    MessageKind message = meaning / EVENT_KINDS;
-    uint64_t in_meaning = FIELD_BIT(EVENT) | (message == MESSAGE_OTHER ? 0 : FIELD_BIT(MESSAGE));
-    PlaceSearch search = {fields, fields_in_use(fields->present, kind) & ~in_meaning, line};
-    if (search.used & (~COMMON_FIELDS | sink->renamed) || kind == EVENT_QUEUE)
-        return;
-    CachedEvent event = {kind,
-                         message,
-                         place_of(&search, FIELD_PROCESS),
-                         place_of(&search, FIELD_LOCK),
-                         place_of(&search, FIELD_PEER),
-                         place_of(&search, FIELD_TIME),
-                         place_of_count(&search, FIELD_CLOCK),
-                         place_of_count(&search, FIELD_STAMP)};
-    if (search.failed || !parse_cache_keep_event(cache, line, fields, event))
-        return;
-    sink->like_events = cache;
-    sink->like_events_refused = 0;
+    for (SlotSet left = fields->present; left; left &= left - 1) {
+        Text value = fields->values[slots_first(left)];
+        bool has_letter = false;
+        for (size_t i = 0; i < value.length; i++)
+            has_letter |= g_ascii_isalpha(value.data[i]);
+        if ((has_letter && text_has_digit(value)) || !(text_encloses(raw, value) || text_encloses(text, value)))
+            continue;
+        const char *start = wrapper_locate(raw, text, value);
+        if (parse_cache_masks_letters(cache, raw, start ? (Text){start, value.length} : raw))
+            return true;
+    }
+    return false;
+}
+
+static uint32_t find_no_values(G_GNUC_UNUSED void *data, G_GNUC_UNUSED Text text, G_GNUC_UNUSED Fields *found)
+{
+    return 0;
+}
+
+/* The cache that has the line as it stands in the file, or NULL. */
+static ParseCache *cache_of_line(Sink *sink, CachedParser parser, const Line *line)
+{
+    ParseCache *cache = *sink_parse_cache(sink, parser);
+    Ignored ignored = cache ? parse_cache_has(cache, line->text) : IGNORES_NOTHING;
+    const Wrapper *wrapper = sink->source->wrapper;
+    if (!ignored || (wrapper && !wrapper_ignores_digits(wrapper)))
+        return NULL;
+    if (!wrapper)
+        return cache;
+    Fields none = {0};
+    ParseCache **wrapped = sink_parse_cache(sink, PARSER_OF_WRAPPED);
+    parse_with_cache(wrapped, ignored, sink->like_events_line, &none, find_no_values, NULL);
+    return *wrapped;
 }
 
 void like_events_keep(Sink *sink, CachedParser parser, const Fields *fields, const Line *line)
 {
-    ParseCache *cache = *sink_parse_cache(sink, parser);
-    if (!cache || line->offset != sink->like_events_missed || fields->present & (AUTHOR_FIELDS | FIELD_BIT(OK)) ||
-        sink->prefix.length || sink->saw_semaphore || sink->like_events_refused++ > MOST_REFUSED)
+    if (line->offset != sink->like_events_missed || sink->saw_semaphore || sink->like_events_refused++ > MOST_REFUSED)
         return;
-    uint32_t meaning = sink_meaning(sink, fields);
-    if (meaning != NONE)
-        keep_event(cache, sink, meaning, fields, line->text);
+    ParseCache *cache = cache_of_line(sink, parser, line);
+    if (!cache)
+        return;
+    Text raw = sink->like_events_line;
+    g_autofree LikeModel *model = NULL;
+    if (!parse_cache_find_note(cache, raw)) {
+        size_t size = like_model_make(sink, fields, line, raw, &model);
+        if (!size || trusts_a_hash(cache, raw, line->text, fields) || !parse_cache_keep_note(cache, raw, model, size))
+            return;
+    }
+    sink->like_events = cache;
+    sink->like_events_refused = 0;
 }
 
 /* Some lines on their way to the trace. Each step below is a chain of lookups that wait for each other. So all the
  * lines take a step together, and the processor works on several at once. */
 typedef struct LineGroup {
-    Text text[GROUP_LINES];
-    const CachedEvent *like[GROUP_LINES];
+    Text text[GROUP_LINES]; /* a copy in `longer`, if it needs a tail */
+    const LikeModel *like[GROUP_LINES];
     ParsedTime parsed[GROUP_LINES];
 
     uint8_t kind[GROUP_LINES], flags[GROUP_LINES], message[GROUP_LINES];
-    uint32_t line[GROUP_LINES], offset[GROUP_LINES], lock[GROUP_LINES], process[GROUP_LINES], peer[GROUP_LINES];
+    uint32_t line[GROUP_LINES], offset[GROUP_LINES], lock[GROUP_LINES], process[GROUP_LINES], peer[GROUP_LINES],
+        author[GROUP_LINES];
     int64_t time[GROUP_LINES], clock[GROUP_LINES], stamp[GROUP_LINES];
+
+    char longer[LONGER_BYTES];
 } LineGroup;
 
 static inline Text text_at(Text line, ValuePlace place)
@@ -100,13 +97,39 @@ static inline Text text_at(Text line, ValuePlace place)
     return (Text){line.data + place.start, place.length};
 }
 
+static inline Text with_tail(Text line, const LikeModel *like, char *out)
+{
+    memcpy(out, line.data, line.length);
+    memcpy(out + line.length, like_model_tail(like), like->tail_length);
+    for (const TailCopy *copy = like->copies; copy < like->copies + like->copy_count; copy++)
+        memcpy(out + copy->to, line.data + copy->from, copy->length);
+    return (Text){out, line.length + like->tail_length};
+}
+
 /* This step and the next end the group before the first line that the reader must read. */
-static unsigned find_events(ParseCache *cache, const LineBuffer *lines, LineGroup *group, unsigned count)
+static unsigned find_models(Sink *sink, const LineBuffer *lines, LineGroup *group, unsigned count)
 {
     for (unsigned i = 0; i < count; i++) {
         group->text[i] = lines_peek(lines, i);
-        if (!(group->like[i] = parse_cache_find_event(cache, group->text[i])))
+        group->offset[i] = (uint32_t)(lines->offset + (group->text[i].data - lines->buffer));
+        group->like[i] = parse_cache_find_note(sink->like_events, group->text[i]);
+        if (!group->like[i] || G_UNLIKELY(sink_awaits_entry(sink, group->like[i]->kind)))
             return i;
+    }
+    return count;
+}
+
+/* Returns how many lines there was room for. */
+static unsigned add_tails(LineGroup *group, unsigned count)
+{
+    size_t used = 0;
+    for (unsigned i = 0; i < count; i++) {
+        if (!group->like[i]->tail_length)
+            continue;
+        if (used + LONGEST_TEXT + LONGEST_TAIL > LONGER_BYTES)
+            return i;
+        group->text[i] = with_tail(group->text[i], group->like[i], group->longer + used);
+        used += group->text[i].length;
     }
     return count;
 }
@@ -118,7 +141,8 @@ static unsigned read_times(Sink *sink, LineGroup *group, unsigned count)
         ParsedTime *time = &group->parsed[i];
         if (!place.length)
             *time = (ParsedTime){NO_VALUE};
-        else if (!parse_whole_time(sink->times, text_at(group->text[i], place), time) ||
+        else if (!parse_whole_time(group->like[i]->time_of_wrapper ? sink->common_times : sink->times,
+                                   text_at(group->text[i], place), time) ||
                  (time->ambiguous && !sink->batch->ambiguous_line))
             return i;
     }
@@ -130,13 +154,13 @@ static unsigned read_locks(Sink *sink, const LineBuffer *lines, LineGroup *group
 {
     unsigned kept = 0;
     for (unsigned i = 0; i < count; i++) {
-        sink_note_entry(sink, group->like[i]->kind, group->text[i]);
         group->lock[kept] = sink_lock(sink, text_at(group->text[i], group->like[i]->lock));
         group->line[kept] = lines->number + 1 + i;
         if (G_UNLIKELY(group->lock[kept] == NONE))
             continue;
         if (G_UNLIKELY(kept < i)) {
             group->text[kept] = group->text[i];
+            group->offset[kept] = group->offset[i];
             group->like[kept] = group->like[i];
             group->parsed[kept] = group->parsed[i];
         }
@@ -148,9 +172,11 @@ static unsigned read_locks(Sink *sink, const LineBuffer *lines, LineGroup *group
 static void read_processes(Sink *sink, LineGroup *group, unsigned count)
 {
     for (unsigned i = 0; i < count; i++) {
-        const CachedEvent *like = group->like[i];
+        const LikeModel *like = group->like[i];
         group->process[i] = sink_process(sink, text_at(group->text[i], like->process), NULL);
         group->peer[i] = like->peer.length ? sink_peer(sink, like->kind, text_at(group->text[i], like->peer)) : NONE;
+        group->author[i] =
+            like->author.length ? names_intern(&sink->part->trace->words, text_at(group->text[i], like->author)) : NONE;
     }
 }
 
@@ -164,11 +190,10 @@ static void add_events(Sink *sink, const LineBuffer *lines, LineGroup *group, un
     Trace *trace = sink->part->trace;
     unsigned counted = 0;
     for (unsigned i = 0; i < count; i++) {
-        const CachedEvent *like = group->like[i];
+        const LikeModel *like = group->like[i];
         ParsedTime time = group->parsed[i];
         group->kind[i] = like->kind;
         group->message[i] = like->message;
-        group->offset[i] = (uint32_t)(lines->offset + (group->text[i].data - lines->buffer));
         group->time[i] = time.time;
         group->flags[i] = time.digits;
         counted |= like->clock.length | like->stamp.length;
@@ -185,6 +210,7 @@ static void add_events(Sink *sink, const LineBuffer *lines, LineGroup *group, un
     COLUMN_IF_FILLED(lock, 0)
     COLUMN_IF_FILLED(message, MESSAGE_OTHER)
     COLUMN_IF_FILLED(peer, NONE)
+    COLUMN_IF_FILLED(author, NONE)
     if (counted) {
         COLUMN_IF_FILLED(clock, NO_VALUE)
         COLUMN_IF_FILLED(stamp, NO_VALUE)
@@ -192,18 +218,19 @@ static void add_events(Sink *sink, const LineBuffer *lines, LineGroup *group, un
     trace_add_columns(trace, &columns, (Location){sink->batch->source, .offset = lines->offset});
 }
 
-/* True if every line of the group was read. */
+/* False if the reader must read the next line. */
 G_GNUC_NO_INLINE __attribute__((flatten)) static bool read_group(Sink *sink, LineBuffer *lines, unsigned wanted)
 {
     LineGroup group;
-    unsigned taken = read_times(sink, &group, find_events(sink->like_events, lines, &group, wanted));
+    unsigned found = find_models(sink, lines, &group, wanted), tailed = add_tails(&group, found);
+    unsigned taken = read_times(sink, &group, tailed);
     if (!taken)
         return false;
     unsigned kept = read_locks(sink, lines, &group, taken);
     read_processes(sink, &group, kept);
     add_events(sink, lines, &group, kept);
     lines_pass(lines, taken);
-    return taken == wanted;
+    return taken == wanted || (taken == tailed && tailed < found);
 }
 
 inline void like_events_read(Sink *sink, LineBuffer *lines)
@@ -216,4 +243,7 @@ inline void like_events_read(Sink *sink, LineBuffer *lines)
            read_group(sink, lines, MIN(lines_ready(lines), most)))
         most = MIN(most * GROUP_GROWTH, GROUP_LINES);
     sink->like_events_missed = lines_ready(lines) ? lines->offset + lines->at : UINT64_MAX;
+    if (lines_ready(lines))
+        sink->like_events_line = lines_peek(lines, 0);
+    sink->joins.count = 0;
 }

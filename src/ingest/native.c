@@ -106,13 +106,13 @@ G_GNUC_NO_INLINE static void use_other_keys(Fields *fields, Sink *sink)
 }
 
 /* In a file with no `process`, the host, pid and thread name it together. */
-G_GNUC_NO_INLINE static void name_by_author(NativeState *state, Fields *fields)
+G_GNUC_NO_INLINE static void name_by_author(NativeState *state, Fields *fields, Joins *joins)
 {
     GString *name = g_string_truncate(state->name, 0);
     for (Field field = FIELD_HOST; field <= (state->survey->thread_changes ? FIELD_PID : FIELD_THREAD); field++)
         if (fields_has(fields, field))
-            append_text(name->len ? g_string_append_c(name, '/') : name, fields->values[field]);
-    fields_set(fields, FIELD_PROCESS, text_in(name));
+            join_add(joins, name->len ? g_string_append_c(name, '/') : name, fields->values[field]);
+    fields_set(fields, FIELD_PROCESS, join_end(joins, text_in(name)));
 }
 
 /* `start`, and then the line's prefix without its times of day, since those differ from line to line. */
@@ -161,7 +161,7 @@ static void read_event(NativeState *state, Fields *fields, const Line *line, Sin
             return;
         }
         if (fields->present & AUTHOR_FIELDS && !state->survey->with_messages)
-            name_by_author(state, fields);
+            name_by_author(state, fields, &sink->joins);
     }
     /* The digits of a status, an error or a time can decide what it means. */
     if (sink_emit(sink, fields, line) && state->plain && !(fields->present & OTHER_KEYS & ~PEER_KEYS))

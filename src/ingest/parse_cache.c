@@ -7,7 +7,7 @@ enum {
     /* A cache that is full drops all its parses. The first time, it grows from some hundreds to some thousands. */
     SMALL_SLOT_BITS = 10,
     LARGE_SLOT_BITS = 15,
-    LANES_A_SLOT = 4,
+    LANES_A_SLOT = 5,
     TRIES = 8,          /* neighbouring slots that a cached parse may be in */
     SKIPS_A_PARSE = 20, /* texts that skip a large cache, for each one that filled it with few hits */
     RECENT_BITS = 8,
@@ -23,10 +23,9 @@ typedef struct ValueSpan {
 typedef struct CachedParse {
     SlotSet present;
     uint32_t answer;
+    uint32_t note; /* its place in the store, or 0 */
     uint16_t length;
     uint8_t span_count;
-    bool has_event;
-    CachedEvent event;
     Lanes masked[];
 } CachedParse;
 
@@ -76,19 +75,24 @@ static inline uint32_t use_cached(const CachedParse *cached, Text text, Fields *
     return cached->answer;
 }
 
+static bool has_room(const ParseCache *table, size_t lanes)
+{
+    return table->used + lanes <= (size_t)LANES_A_SLOT << table->slot_bits;
+}
+
 /* Caches the parse, unless a value was unescaped: such a value lies outside the text, so it has no span. */
 static void add_parse(ParseCache *table, uint32_t *slot, Text text, const Fields *found, uint32_t answer)
 {
     size_t masked = masked_lanes(text.length);
     size_t size = lanes_for(sizeof(CachedParse) + slots_count(found->present) * sizeof(ValueSpan)) + masked;
-    if (table->used + size > (size_t)LANES_A_SLOT << table->slot_bits) {
+    if (!has_room(table, size)) {
         bool in_vain = table->slot_bits == LARGE_SLOT_BITS && table->hits < table->added;
         table->skips_left = in_vain ? SKIPS_A_PARSE * table->added : 0;
         start_empty(table, LARGE_SLOT_BITS);
         return;
     }
     CachedParse *cached = (CachedParse *)&table->store[table->used];
-    *cached = (CachedParse){found->present, answer, text.length};
+    *cached = (CachedParse){found->present, answer, .length = text.length};
     ValueSpan *spans = (ValueSpan *)&cached->masked[masked];
     for (SlotSet left = found->present; left; left &= left - 1) {
         Text value = found->values[slots_first(left)];
@@ -166,39 +170,37 @@ inline uint32_t parse_with_cache(ParseCache **cache, Ignored ignored, Text text,
     return use_cached(cached, text, fields);
 }
 
-/* A value with both a digit and a letter is no count and no kind of event, so it is read anew from each text. Any other
- * is trusted to stay what it is, which a part of a hash does not. */
-static bool trusts_a_hash(const CachedParse *cached, Text text, const Fields *fields)
+Ignored parse_cache_has(ParseCache *cache, Text text)
 {
-    for (SlotSet left = fields->present; left; left &= left - 1) {
-        Text value = fields->values[slots_first(left)];
-        bool has_letter = false;
-        for (size_t i = 0; i < value.length; i++)
-            has_letter |= g_ascii_isalpha(value.data[i]);
-        if (!(has_letter && text_has_digit(value)) && text_encloses(text, value) &&
-            masked_has_hex(cached->masked, text, value))
-            return true;
-    }
-    return false;
+    uint32_t *slot;
+    return !find_parse(cache, text, &slot) ? IGNORES_NOTHING : cache->may_mask_hex ? IGNORES_HEX : IGNORES_DIGITS;
 }
 
-bool parse_cache_keep_event(ParseCache *cache, Text text, const Fields *fields, CachedEvent event)
+bool parse_cache_masks_letters(ParseCache *cache, Text text, Text part)
+{
+    uint32_t *slot;
+    const CachedParse *cached = cache->masks_hex ? find_parse(cache, text, &slot) : NULL;
+    return cached && masked_has_hex(cached->masked, text, part);
+}
+
+bool parse_cache_keep_note(ParseCache *cache, Text text, const void *note, size_t size)
 {
     uint32_t *slot;
     CachedParse *cached = find_parse(cache, text, &slot);
-    if (!cached || (cache->masks_hex && trusts_a_hash(cached, text, fields)))
-        return false;
-    cached->event = event;
-    cached->has_event = true;
-    return true;
+    if (cached && !cached->note && has_room(cache, lanes_for(size))) {
+        cached->note = cache->used;
+        memcpy(&cache->store[cache->used], note, size);
+        cache->used += lanes_for(size);
+    }
+    return cached && cached->note;
 }
 
-inline const CachedEvent *parse_cache_find_event(ParseCache *cache, Text text)
+inline const void *parse_cache_find_note(ParseCache *cache, Text text)
 {
     uint32_t *slot;
     const CachedParse *cached = find_parse(cache, text, &slot);
-    if (G_UNLIKELY(!cached || !cached->has_event))
+    if (G_UNLIKELY(!cached || !cached->note))
         return NULL;
     cache->hits++;
-    return &cached->event;
+    return &cache->store[cached->note];
 }

@@ -37,13 +37,13 @@ typedef struct ValuePlace {
     uint16_t start, length;
 } ValuePlace;
 
-/* What ingest/like_events.h keeps with a parse. A field that the line lacks has a length of 0. */
-typedef struct CachedEvent {
-    uint8_t kind, message;
-    ValuePlace process, lock, peer, time, clock, stamp;
-} CachedEvent;
+/* What the parser ignores, if the cache has a parse of a text like this one; else IGNORES_NOTHING. Each value of such a
+ * parse lies in the text. */
+Ignored parse_cache_has(ParseCache *cache, Text text);
+/* Whether a text may differ from this one in the letters of this part, and still be taken for like it. */
+bool parse_cache_masks_letters(ParseCache *cache, Text text, Text part);
 
-/* Keeps the event that was made of these fields with the text's parse. False if that cannot be done. */
-bool parse_cache_keep_event(ParseCache *cache, Text text, const Fields *fields, CachedEvent event);
-/* The event that was kept for a text like this one, or NULL. It lasts until the next text is parsed. */
-const CachedEvent *parse_cache_find_event(ParseCache *cache, Text text);
+/* Keeps a copy of some bytes with the text's parse. False if that cannot be done. */
+bool parse_cache_keep_note(ParseCache *cache, Text text, const void *note, size_t size);
+/* The note that was kept for a text like this one, or NULL. It lasts until the next text is parsed. */
+const void *parse_cache_find_note(ParseCache *cache, Text text);

@@ -63,6 +63,7 @@ bool sink_emit(Sink *sink, const Fields *fields, const Line *line);
 typedef enum CachedParser {
     PARSER_OF_RECORDS,
     PARSER_OF_TEXT,
+    PARSER_OF_WRAPPED, /* not the reader's: it has whole lines, for ingest/like_events.h */
     CACHED_PARSERS,
 } CachedParser;
 

@@ -3,9 +3,11 @@
 #pragma once
 
 #include "base/append.h"
+#include "ingest/joins.h"
 #include "ingest/reader.h"
 #include "ingest/word_cache.h"
 #include "input/inputs.h"
+#include "trace/author.h"
 #include "trace/log.h"
 
 /* Told of each line as it is read, in order and on one thread. */
@@ -111,7 +113,9 @@ struct Sink {
     ParseCache *parse_caches[CACHED_PARSERS];
     ParseCache *like_events;      /* has events for like_events_read, or is NULL */
     uint64_t like_events_missed;  /* the offset of the only line whose event may now be kept */
+    Text like_events_line;        /* that line, as it stands in the file */
     unsigned like_events_refused; /* lines of this chunk whose events could not be kept, since the last that was */
+    Joins joins;                  /* of the current line */
     uint64_t renamed;             /* the fields that the reader has `values` for */
 };
 
@@ -142,13 +146,17 @@ uint64_t fields_in_use(uint64_t present, EventKind kind);
 uint32_t sink_lock(Sink *sink, Text name);
 /* With no name, it is the wrapper's process or the file's. */
 uint32_t sink_process(Sink *sink, Text name, const Envelope *envelope);
+/* The name that a wrapper gives the process, or "". It lasts until the sink is next used. */
+Text sink_wrapper_process(Sink *sink, const Envelope *envelope);
+/* False if the event has no author. */
+bool sink_author(const Sink *sink, EventKind kind, const Fields *fields, const Envelope *envelope, Author *author);
 /* A process, PEER_ALL or NONE. */
 uint32_t sink_peer(Sink *sink, EventKind kind, Text name);
 
-static inline void sink_note_entry(Sink *sink, EventKind kind, Text line)
+/* Whether such an event's line would become the `entry_line`. */
+static inline bool sink_awaits_entry(const Sink *sink, EventKind kind)
 {
-    if (G_UNLIKELY(!sink->entry_line->len) && kind == EVENT_ENTER)
-        append_text(sink->entry_line, line);
+    return !sink->entry_line->len && kind == EVENT_ENTER;
 }
 
 /* Counts an event, and says whether those of its lock are kept. */

@@ -18,7 +18,7 @@ namespace
 struct Visit {
     JsonMemberFunction *member;
     void *data;
-    bool escapes;          // if there are none, a string is used where it lies and not copied
+    bool escapes;          // somewhere in the text. A string with none is used where it lies, and not copied
     std::string_view copy; // what simdjson reads
     const char *original;
 };
@@ -37,7 +37,7 @@ bool text_of(const Visit &visit, ondemand::value &value, std::string_view &text)
     text = value.raw_json_token();
     if (text.empty())
         return false;
-    if (text[0] == '"' && visit.escapes)
+    if (text[0] == '"' && visit.escapes && text.find('\\') != std::string_view::npos)
         return !value.get_string().get(text);
     if (text[0] == '{' || text[0] == '[')
         return !simdjson::to_json_string(value).get(text);

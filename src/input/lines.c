@@ -79,26 +79,36 @@ static inline uint64_t odd_bytes(const char *block)
     return marks;
 }
 
-/* Lists the ends of the lines from `at` on, as far as their text is plain. One pass over the buffer finds them for much
- * less than a search in each line would cost. */
-static void list_plain_lines(LineBuffer *lines)
+static inline uint64_t line_ends(const char *block)
 {
-    lines->listed = lines->next_listed = 0;
-    if (lines->words || lines->wrapper || lines->reshaped || lines->rewritten)
+    uint64_t marks = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < BLOCK_BYTES; i += sizeof(Lanes))
+        marks |= lanes_marks((Lanes)(lanes_at(block + i) == '\n')) << i;
+    return marks;
+}
+
+/* Lists the ends of the lines from `at` on. One pass over the buffer finds them for much less than a search in each
+ * line would cost. */
+static void list_lines(LineBuffer *lines)
+{
+    lines->listed = lines->next_listed = lines->plain = 0;
+    if (lines->words || lines->reshaped || lines->rewritten)
         return;
     lines->ends = lines->ends ? lines->ends : g_new(uint32_t, MOST_LISTED + BLOCK_BYTES);
     const char *buffer = lines->buffer;
-    uint32_t *ends = lines->ends, listed = 0;
-    bool plain = true;
-    for (size_t at = lines->at, end = lines->end; plain && at + BLOCK_BYTES <= end && listed < MOST_LISTED;
-         at += BLOCK_BYTES) {
-        for (uint64_t marks = odd_bytes(buffer + at); marks && plain; marks &= marks - 1) {
+    uint32_t *ends = lines->ends, listed = 0, plain = lines->wrapper ? 0 : UINT32_MAX;
+    for (size_t at = lines->at, end = lines->end; at + BLOCK_BYTES <= end && listed < MOST_LISTED; at += BLOCK_BYTES) {
+        for (uint64_t marks = plain == UINT32_MAX ? odd_bytes(buffer + at) : line_ends(buffer + at); marks;
+             marks &= marks - 1) {
             ends[listed] = (uint32_t)(at + __builtin_ctzll(marks));
-            plain = is_plain_byte(buffer[ends[listed]]);
+            if (G_UNLIKELY(!is_plain_byte(buffer[ends[listed]])))
+                plain = MIN(plain, listed);
             listed += buffer[ends[listed]] == '\n';
         }
     }
     lines->listed = listed;
+    lines->plain = MIN(plain, listed);
 }
 
 /* Reports the line that holds the byte at `offset`. Its number is counted here, since a buffer may begin anywhere. */
@@ -120,7 +130,7 @@ static bool refuse_long_line(LineBuffer *lines, const Source *source, uint64_t o
 bool lines_load(LineBuffer *lines, const Source *source, uint64_t from, uint64_t to, GError **error)
 {
     to = MIN(to, source->size);
-    lines->first = lines->at = lines->end = lines->listed = lines->next_listed = 0;
+    lines->first = lines->at = lines->end = lines->listed = lines->next_listed = lines->plain = 0;
     lines->reshaped = source->reshaped;
     lines->rewritten = source->rewritten;
     if (from >= to)
@@ -261,7 +271,7 @@ static inline void take_line(LineBuffer *lines, size_t length, Line *line)
     lines->at += length + 1;
 }
 
-G_GNUC_NO_INLINE static bool next_unlisted(LineBuffer *lines, Line *line)
+G_GNUC_NO_INLINE static bool next_with_care(LineBuffer *lines, Line *line)
 {
     /* The lines of a copy are not numbered by counting. */
     if (lines->words && lines->at < lines->end && !lines->reshaped && !lines->rewritten)
@@ -282,15 +292,17 @@ G_GNUC_NO_INLINE static bool next_unlisted(LineBuffer *lines, Line *line)
         read_rewritten(lines, line);
     if (lines->wrapper && wrapper_remove(lines->wrapper, &lines->unwrapper, line) == UNWRAPPED_DECODED)
         clean(line, &lines->cleaned[1]);
-    if (!lines->for_citing)
-        list_plain_lines(lines);
+    if (lines_ready(lines))
+        lines->next_listed++;
+    else if (!lines->for_citing)
+        list_lines(lines);
     return true;
 }
 
 inline bool lines_next(LineBuffer *lines, Line *line)
 {
-    if (G_UNLIKELY(lines->next_listed == lines->listed))
-        return next_unlisted(lines, line);
+    if (G_UNLIKELY(lines->next_listed >= lines->plain))
+        return next_with_care(lines, line);
     take_line(lines, lines->ends[lines->next_listed++] - lines->at, line);
     return true;
 }

@@ -24,8 +24,9 @@ typedef struct LineBuffer {
     bool reshaped, rewritten;
     uint64_t walked; /* how far lines_walk has loaded */
     bool ends_cut;   /* if the last line is unfinished, whether it looks cut */
-    uint32_t *ends;  /* of the next lines, which are plain ASCII and have nothing to clean or take off */
+    uint32_t *ends;  /* of the next lines */
     uint32_t listed, next_listed;
+    uint32_t plain;      /* so many of the first listed lines are ASCII, and have nothing to clean or take off */
     GString *cleaned[2]; /* the line, and the text that was decoded from it */
     Unwrapper unwrapper;
 } LineBuffer;
@@ -49,13 +50,13 @@ static inline Text lines_loaded(const LineBuffer *lines)
 /* The line lasts until the next call. */
 bool lines_next(LineBuffer *lines, Line *line);
 
-/* How many of the next lines are known to be plain ASCII, whole, and with nothing to clean or take off. */
+/* How many of the next lines are known to be whole. */
 static inline unsigned lines_ready(const LineBuffer *lines)
 {
     return lines->listed - lines->next_listed;
 }
 
-/* The text of one of those lines, counted from 0. */
+/* One of those lines as it stands in the source, counted from 0. */
 Text lines_peek(const LineBuffer *lines, unsigned index);
 /* Moves past some of those lines. */
 void lines_pass(LineBuffer *lines, unsigned count);

@@ -1,6 +1,7 @@
 #include "input/wrappers.h"
 
 #include "base/once.h"
+#include "input/pattern_syntax.h"
 #include "input/prefilter.h"
 #include "input/text_parse.h"
 
@@ -34,6 +35,7 @@ struct Wrapper {
 typedef struct WrapperPatterns {
     Pattern *pattern, *proof;
     unsigned groups[4];
+    bool ignores_digits;
 } WrapperPatterns;
 
 static Text without_line_end(Text text)
@@ -125,7 +127,7 @@ static const Wrapper wrappers[] = {
      "^(?<time>" ISO_TIME ") \\{(?=\\}|\\w+=\")(?|" LOKI_LABEL("pod|pod_name|k8s_pod_name") "|" LOKI_LABEL(
          "instance|container") "|" LOKI_LABEL("host|hostname") "|)(?:[^\"}]|\"(?:[^\"\\\\]|\\\\.)*+\")*+\\}(?: +|$)"},
     /* syslog, by RFC 5424 */
-    {">1 ", "^<\\d+>1 (?:-|(?<time>" ISO_TIME ")) (?<host>\\S+) (?<program>\\S+) (?:-|(?<pid>\\S+)) \\S+ "
+    {">1 ", "^<\\d+>\\d (?:-|(?<time>" ISO_TIME ")) (?<host>\\S+) (?<program>\\S+) (?:-|(?<pid>\\S+)) \\S+ "
             "(?:-|(?:\\[(?:[^\\]\\\\]|\\\\.)*+\\])++)" SPACE},
     /* syslog, by RFC 3164 */
     {": ", "^(?:<\\d+>)?(?<time>" BSD_TIME ")" SYSLOG_TAG SYSLOG_PID},
@@ -153,6 +155,7 @@ static WrapperPatterns *compile(const Wrapper *wrapper)
     compiled->pattern = pattern_new(wrapper->pattern, NULL, NULL);
     compiled->proof = wrapper->proof ? pattern_new(wrapper->proof, NULL, NULL) : NULL;
     g_assert(compiled->pattern && !compiled->proof == !wrapper->proof);
+    compiled->ignores_digits = !syntax_tells_digits_apart(wrapper->pattern);
     for (size_t member = 0; member < G_N_ELEMENTS(members); member++) {
         compiled->groups[member] = UINT16_MAX;
         const char *name;
@@ -201,6 +204,36 @@ Unwrapped wrapper_remove(const Wrapper *wrapper, Unwrapper *unwrapper, Line *lin
         return UNWRAPPED_NOT;
     line->envelope = &unwrapper->envelope;
     return wrapper->decode ? UNWRAPPED_DECODED : UNWRAPPED_CUT;
+}
+
+bool wrapper_ignores_digits(const Wrapper *wrapper)
+{
+    return wrapper->pattern ? compiled_of(wrapper)->ignores_digits : wrapper->decode == decode_docker;
+}
+
+/* Whether each escape in the JSON is one whose letter cannot be taken for a part of a hash, and that has no digits. */
+static bool has_only_plain_escapes(Text json)
+{
+    for (size_t at = 0; at + 1 < json.length; at++)
+        if (json.data[at] == '\\' && !strchr("\"\\/nrt", json.data[++at]))
+            return false;
+    return true;
+}
+
+const char *wrapper_locate(Text raw, Text text, Text part)
+{
+    if (text_encloses(raw, part))
+        return part.data;
+    if (!text_skip(&raw, "{\"log\":\"") || !has_only_plain_escapes(raw))
+        return NULL;
+    Text found = {0};
+    for (const char *byte = text.data; byte < text.data + text.length; byte++) {
+        if (raw.length < 2 || (*raw.data != '\\' && *raw.data != *byte))
+            return NULL;
+        found = byte == part.data ? (Text){raw.data, MIN(part.length, raw.length)} : found;
+        raw = text_after(raw, *raw.data == '\\' ? 2 : 1);
+    }
+    return found.data && !memchr(found.data, '\\', found.length) ? found.data : NULL;
 }
 
 static bool hosts_repeat(const Wrapper *wrapper, Unwrapper *unwrapper, const Line *lines, unsigned count)

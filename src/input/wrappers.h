@@ -30,3 +30,9 @@ typedef struct Unwrapper {
 void unwrapper_clear(Unwrapper *unwrapper);
 /* Removes the wrapper from the line, and gives the line an envelope that lasts until the next call. */
 Unwrapped wrapper_remove(const Wrapper *wrapper, Unwrapper *unwrapper, Line *line);
+
+/* True only if the wrapper is taken off in the same way from any two lines that differ in nothing but their digits. */
+bool wrapper_ignores_digits(const Wrapper *wrapper);
+/* Where a part of a line's text or envelope stands in `raw`, the line as it is in the file. NULL if the line was
+ * cleaned, or if that part has an escape there. */
+const char *wrapper_locate(Text raw, Text text, Text part);

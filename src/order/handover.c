@@ -1,7 +1,7 @@
 #include "order/handover.h"
 
 #include "order/pools.h"
-#include "order/process_lock_map.h"
+#include "trace/process_lock_map.h"
 
 /* What a process knows of one lock. Sections are stored as their index plus one, so that 0 means none. */
 typedef struct LockKnowledge {

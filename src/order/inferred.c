@@ -1,8 +1,8 @@
 /* Infers sections in a log with no enter lines. One starts at the receive that completes a process's permission, and
  * ends when the process releases it or passes it on. If the start is unclear we take the later one, which accuses
  * nobody. A missing line can still stretch or invent a section, so those of a damaged log are flagged as guesses. */
-#include "order/process_lock_map.h"
 #include "order/steps.h"
+#include "trace/process_lock_map.h"
 
 typedef struct Permission {
     uint32_t completed; /* the receive, or NONE */

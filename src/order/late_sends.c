@@ -1,7 +1,7 @@
 #include "order/late_sends.h"
 
-#include "order/process_lock_map.h"
 #include "order/steps.h"
+#include "trace/process_lock_map.h"
 
 bool send_follows_from(const Order *order, uint32_t send, uint32_t event)
 {

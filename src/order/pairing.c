@@ -1,7 +1,7 @@
 /* Pairs the k-th receive of a channel with its k-th send. This invents no order even if the channel reorders, since k
  * receives need k sends. With d more receives than sends, we know only that receive k follows send k-d. */
-#include "order/process_lock_map.h"
 #include "order/steps.h"
+#include "trace/process_lock_map.h"
 
 /* If a deferred reply has no send line, we assume that it left at the process's next exit. The `defer` event then takes
  * the place of the send on its channel, with that exit as its partner. */

@@ -9,8 +9,8 @@
  * start lay inside a section. */
 #include "base/times.h"
 #include "order/permits.h"
-#include "order/process_lock_map.h"
 #include "order/steps.h"
+#include "trace/process_lock_map.h"
 
 /* Flags that do not outlive this file. */
 enum {

@@ -3,8 +3,8 @@
 #include "checkers/replay.h"
 #include "listing/event_description.h"
 #include "order/clocks.h"
-#include "order/process_lock_map.h"
 #include "page/data.h"
+#include "trace/process_lock_map.h"
 
 /* A column that mostly rises is written as differences, which are small and so compress well. */
 typedef enum Coding {

@@ -4,20 +4,19 @@
 
 #define SEPARATOR '\x1f'
 
-uint32_t author_intern(Trace *trace, const Author *author, GString *buffer)
+Text author_spell(const Author *author, GString *buffer)
 {
-    buffer->len = 0;
+    g_string_truncate(buffer, 0);
     for (unsigned part = 0; part < AUTHOR_PARTS; part++) {
         append_text(buffer, author->parts[part]);
         *append_room(buffer, 1) = SEPARATOR;
     }
-    return names_intern(&trace->words, (Text){buffer->str, buffer->len});
+    return (Text){buffer->str, buffer->len};
 }
 
-Author author_of(const Trace *trace, uint32_t event)
+Author author_from_word(const char *word)
 {
-    uint32_t word = trace_author(trace, event);
-    const char *next = word == NONE ? "" : names_get(&trace->words, word);
+    const char *next = word;
     Author author;
     for (unsigned part = 0; part < AUTHOR_PARTS; part++) {
         const char *end = strchrnul(next, SEPARATOR);
@@ -25,4 +24,10 @@ Author author_of(const Trace *trace, uint32_t event)
         next = end + (*end != 0);
     }
     return author;
+}
+
+Author author_of(const Trace *trace, uint32_t event)
+{
+    uint32_t word = trace_author(trace, event);
+    return author_from_word(word == NONE ? "" : names_get(&trace->words, word));
 }

@@ -19,6 +19,8 @@ typedef struct Author {
     Text parts[AUTHOR_PARTS];
 } Author;
 
-/* The word for an event's `author`. `buffer` is scratch space. */
-uint32_t author_intern(Trace *trace, const Author *author, GString *buffer);
+/* The word for an event's `author`. It is kept in `buffer`. */
+Text author_spell(const Author *author, GString *buffer);
+/* The parts point into the word. */
+Author author_from_word(const char *word);
 Author author_of(const Trace *trace, uint32_t event);

@@ -70,7 +70,7 @@ typedef struct Event {
     /* Most logs have none of these, so trace_add tests them together. */
     uint32_t origin;                       /* a process or NONE */
     uint32_t label;                        /* a word or NONE */
-    uint32_t author;                       /* from author_intern, or NONE */
+    uint32_t author;                       /* from author_spell, or NONE */
     uint32_t vector;                       /* from trace_add_list, or NONE */
     uint32_t queue;                        /* likewise */
     uint32_t max_holders;                  /* the `capacity` field, or 0 */

@@ -196,15 +196,6 @@ void trace_append_id(const Trace *trace, uint64_t id, GString *out)
         g_string_append_printf(out, "%" PRIu32, (uint32_t)id - 1);
 }
 
-/* Maps the ids of `from` to those of the same names in `to`. */
-static uint32_t *merge_names(Names *to, const Names *from)
-{
-    uint32_t *map = indexes_new(from->count);
-    for (uint32_t id = 0; id < from->count; id++)
-        map[id] = names_intern(to, from->texts[id]);
-    return map;
-}
-
 static void rename_column(uint32_t *column, uint32_t from, uint32_t to, const uint32_t *map)
 {
     for (; column && from < to; from++)
@@ -222,9 +213,9 @@ static void shift_column(uint32_t *column, uint32_t from, uint32_t to, uint32_t 
 /* Turns the part's ids into the trace's, in the events that were copied from it. */
 static void adopt_names(Trace *trace, const Trace *part, uint32_t from, uint32_t to)
 {
-    g_autofree uint32_t *processes = merge_names(&trace->processes, &part->processes);
-    g_autofree uint32_t *locks = merge_names(&trace->locks, &part->locks);
-    g_autofree uint32_t *words = merge_names(&trace->words, &part->words);
+    g_autofree uint32_t *processes = names_merge(&trace->processes, &part->processes);
+    g_autofree uint32_t *locks = names_merge(&trace->locks, &part->locks);
+    g_autofree uint32_t *words = names_merge(&trace->words, &part->words);
     rename_column(trace->process, from, to, processes);
     rename_column(trace->peer, from, to, processes);
     rename_column(trace->origin, from, to, processes);

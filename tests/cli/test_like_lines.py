@@ -144,7 +144,7 @@ def messages_log(draw, times):
 @pytest.mark.parametrize("times", ["2027-01-01T10:0{}:{:02}.{}Z", "10:0{}:{:02}.{:03}", "1/2/27 10:0{}:{:02}.{:03}"])
 @pytest.mark.parametrize("reader", ["native", "groups", "templates", "keys"])
 def test_like_lines_give_the_events_that_the_reader_would(locktrace, reader, times, options):
-    """A line that is not ASCII always goes to the reader."""
+    """A line with a colour code always goes to the reader."""
     events = list(messages_log(random.Random(3), times))
     keys = list(events[0])
     formats = {"groups": {"rules": [{"match": "^" + ",".join(f"(?<{key}>[^,]*)" for key in keys)}]},
@@ -162,7 +162,7 @@ def test_like_lines_give_the_events_that_the_reader_would(locktrace, reader, tim
 
     plain = exported("e")
     assert len(plain[0]) > 500 and plain[1] > 10
-    assert plain == exported("é")
+    assert plain == exported("é") == exported("e\x1b[0m")
 
 
 @pytest.mark.parametrize("reader", ["csv", "rules"])
@@ -175,3 +175,52 @@ def test_a_bad_line_is_no_model_for_lines_like_it(locktrace, reader):
     chosen = "csv" if reader == "csv" else locktrace.write("f.yaml", rules)
     events = map(json.loads, locktrace("export", "--to", "jsonl", "--format", chosen, log).stdout.splitlines())
     assert [event.get("capacity") for event in events if event.get("lock") == "db-semaphore"] == ["unknown"] * 2
+
+
+WRAPPERS = {
+    "none": lambda text, **_: text,
+    "syslog": "{time}Z {host} app[{pid}]: {text}".format,
+    "one host": "{time}Z box app[{pid}]: {text}".format,
+    "rfc5424": "<14>1 {time}Z {host} app {pid} - - {text}".format,
+    "compose": "web-{pid}  | {text}".format,
+    "docker": lambda text, time, **_: json.dumps({"log": text + "\n", "stream": "stdout", "time": time + "Z"},
+                                                 separators=(",", ":"), ensure_ascii=False),
+}
+SENTENCE = '{day} {hour} "{host}" {thread} é {event} {kind} {name}'
+GROUPS = r'^(?<day>\S+) (?<hour>\S+) "(?<box>[^"]*)" (?<task>\S+) é (?<event>\w+) (?<kind>\S+) (?<name>\w+)'
+JOINED = {
+    "wrapper's": (SENTENCE, {"lock": "{name}"}),
+    "templates": (SENTENCE, {"time": "{day} {hour}", "process": "{box}/{task}", "lock": "{kind}:{name}-1"}),
+    "constants": (SENTENCE, {"process": "{file}", "lock": "main-1", "thread": "{task}", "host": "{box}"}),
+    "nested": (SENTENCE, {"process": "{box}", "lock": "{kind}{name}", "request_id": "{task}@{name}",
+                          "events": [{"lock": "{lock}/{box}", "thread": " {task}!"}]}),
+    "native": ('{{"host":"{host}","thread":"{thread}","event":"{event}","lock":"{name}","note":""}}', None),
+}
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+@pytest.mark.parametrize("values", JOINED)
+def test_joined_and_wrapped_values_are_those_that_the_reader_would_give(locktrace, wrapper, values):
+    draw = random.Random(7)
+    layout, fields = JOINED[values]
+
+    def fill(*shapes):
+        return re.sub("[#%]", lambda blank: draw.choice("0119" if blank[0] == "#" else "09af"), draw.choice(shapes))
+
+    lines = []
+    for i in range(3000):
+        day, hour = "2027-01-01", f"10:{i // 600:02}:{i // 10 % 60:02}.{i % 10}00000"
+        host = fill("web-#", "web-#", "db#")
+        text = layout.format(day=day, hour=hour, host=host, thread=fill("t#", "t#", "-", "%%%%"), kind=fill("#", "k"),
+                             event=draw.choice(["request", "enter", "exit"]), name=fill("a#", "#", "ab%%%%"))
+        lines.append({"text": text, "time": f"{day}T{hour}", "host": host, "pid": fill("4#")})
+    chosen = locktrace.write("f.yaml", json.dumps({"rules": [{"match": GROUPS, **fields}]})) if fields else "jsonl"
+
+    def events(ending):
+        log = "".join(WRAPPERS[wrapper](**line | {"text": line["text"] + ending}) + "\n" for line in lines)
+        exported = locktrace("export", "--to", "jsonl", "--format", chosen, locktrace.write("a.log", log), status=0)
+        return [line for line in exported.stdout.splitlines() if '"event":' in line]
+
+    like = events("")
+    assert len(like) == len(lines)
+    assert like == events("\x1b[0m")
