@@ -33,6 +33,7 @@ struct ParseCache {
     unsigned slot_bits;
     uint32_t *slots; /* a cached parse's place in the store, or 0 */
     Lanes *store;
+    size_t notes_from; /* those before this place in the store are dropped */
     size_t used, added, hits, skips_left;
     bool may_mask_hex, masks_hex;      /* that costs time, so it starts only once it would have given a hit */
     uint64_t recent[1 << RECENT_BITS]; /* until then, hashes of texts as it would have masked them */
@@ -46,7 +47,7 @@ static ParseCache *start_empty(ParseCache *table, unsigned slot_bits)
     table->slot_bits = slot_bits;
     table->slots = g_new0(uint32_t, (1U << slot_bits) + TRIES);
     table->store = g_new(Lanes, LANES_A_SLOT << slot_bits);
-    table->used = 1;
+    table->used = table->notes_from = 1;
     table->added = table->hits = 0;
     return table;
 }
@@ -75,9 +76,15 @@ static inline uint32_t use_cached(const CachedParse *cached, Text text, Fields *
     return cached->answer;
 }
 
-static bool has_room(const ParseCache *table, size_t lanes)
+/* False if the store was full. It is then emptied. */
+static bool find_room(ParseCache *table, size_t lanes)
 {
-    return table->used + lanes <= (size_t)LANES_A_SLOT << table->slot_bits;
+    if (table->used + lanes <= (size_t)LANES_A_SLOT << table->slot_bits)
+        return true;
+    bool in_vain = table->slot_bits == LARGE_SLOT_BITS && table->hits < table->added;
+    table->skips_left = in_vain ? SKIPS_A_PARSE * table->added : 0;
+    start_empty(table, LARGE_SLOT_BITS);
+    return false;
 }
 
 /* Caches the parse, unless a value was unescaped: such a value lies outside the text, so it has no span. */
@@ -85,12 +92,8 @@ static void add_parse(ParseCache *table, uint32_t *slot, Text text, const Fields
 {
     size_t masked = masked_lanes(text.length);
     size_t size = lanes_for(sizeof(CachedParse) + slots_count(found->present) * sizeof(ValueSpan)) + masked;
-    if (!has_room(table, size)) {
-        bool in_vain = table->slot_bits == LARGE_SLOT_BITS && table->hits < table->added;
-        table->skips_left = in_vain ? SKIPS_A_PARSE * table->added : 0;
-        start_empty(table, LARGE_SLOT_BITS);
+    if (!find_room(table, size))
         return;
-    }
     CachedParse *cached = (CachedParse *)&table->store[table->used];
     *cached = (CachedParse){found->present, answer, .length = text.length};
     ValueSpan *spans = (ValueSpan *)&cached->masked[masked];
@@ -187,19 +190,24 @@ bool parse_cache_keep_note(ParseCache *cache, Text text, const void *note, size_
 {
     uint32_t *slot;
     CachedParse *cached = find_parse(cache, text, &slot);
-    if (cached && !cached->note && has_room(cache, lanes_for(size))) {
-        cached->note = cache->used;
-        memcpy(&cache->store[cache->used], note, size);
-        cache->used += lanes_for(size);
-    }
-    return cached && cached->note;
+    if (!cached || !find_room(cache, lanes_for(size)))
+        return false;
+    cached->note = cache->used;
+    memcpy(&cache->store[cache->used], note, size);
+    cache->used += lanes_for(size);
+    return true;
+}
+
+void parse_cache_drop_notes(ParseCache *cache)
+{
+    cache->notes_from = cache->used;
 }
 
 inline const void *parse_cache_find_note(ParseCache *cache, Text text)
 {
     uint32_t *slot;
     const CachedParse *cached = find_parse(cache, text, &slot);
-    if (G_UNLIKELY(!cached || !cached->note))
+    if (G_UNLIKELY(!cached || cached->note < cache->notes_from))
         return NULL;
     cache->hits++;
     return &cache->store[cached->note];

@@ -45,5 +45,6 @@ bool parse_cache_masks_letters(ParseCache *cache, Text text, Text part);
 
 /* Keeps a copy of some bytes with the text's parse. False if that cannot be done. */
 bool parse_cache_keep_note(ParseCache *cache, Text text, const void *note, size_t size);
+void parse_cache_drop_notes(ParseCache *cache);
 /* The note that was kept for a text like this one, or NULL. It lasts until the next text is parsed. */
 const void *parse_cache_find_note(ParseCache *cache, Text text);

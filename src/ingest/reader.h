@@ -67,7 +67,8 @@ typedef enum CachedParser {
     CACHED_PARSERS,
 } CachedParser;
 
-/* For parse_with_cache. It lasts for as long as this thread reads chunks of one file. */
+/* For parse_with_cache. It lasts for as long as this thread uses one reader or, if that has a survey, reads one file.
+ */
 ParseCache **sink_parse_cache(Sink *sink, CachedParser parser);
 
 /* For a reader that works an event out for itself: start from event_blank, and set the kind, location, flags, times and

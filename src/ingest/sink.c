@@ -106,6 +106,7 @@ static void add_part(Sink *sink, bool starts_run, uint32_t label)
 
 static void set_reader(Sink *sink, const Reader *reader)
 {
+    clear_parse_caches(sink);
     sink->reader = reader;
     sink->renamed = 0;
     for (unsigned field = 0; reader->renames && field < FIELDS; field++)
@@ -116,8 +117,12 @@ static void set_reader(Sink *sink, const Reader *reader)
 
 static void begin_file(Sink *sink, const Source *source, uint32_t source_index)
 {
-    if (source != sink->source)
+    /* A parse depends only on the reader and its survey. An event may also take values from the file's name. */
+    if (source != sink->source && sink->reader->survey)
         clear_parse_caches(sink);
+    for (CachedParser parser = 0; source != sink->source && parser < CACHED_PARSERS; parser++)
+        if (sink->parse_caches[parser])
+            parse_cache_drop_notes(sink->parse_caches[parser]);
     sink->source = source;
     sink->like_events_refused = 0;
     sink->batch->source = source_index;

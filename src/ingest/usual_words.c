@@ -1,6 +1,7 @@
 #include "ingest/usual_words.h"
 
 #include "base/once.h"
+#include "ingest/word_cache.h"
 #include "input/pattern.h"
 #include "input/text.h"
 
@@ -70,12 +71,19 @@ static Vocabulary *keys_new(void)
     return keys;
 }
 
-UsualKey usual_key(Text key)
+static uint32_t look_up_key(G_GNUC_UNUSED void *data, Text key)
 {
     static Vocabulary *keys;
     ONCE(keys, keys_new());
     char buffer[LONGEST_KEY];
-    uint32_t found = vocabulary_find(keys, plain_key(key, buffer));
+    return vocabulary_find(keys, plain_key(key, buffer));
+}
+
+/* Each record of a file asks about the same keys. */
+UsualKey usual_key(Text key)
+{
+    static _Thread_local WordCache recent;
+    uint32_t found = word_cache_get(&recent, key, look_up_key, NULL);
     return found == NONE ? (UsualKey){NONE} : (UsualKey){found % VAGUE_BIT, found >> RANK_SHIFT, found & VAGUE_BIT};
 }
 

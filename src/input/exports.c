@@ -167,13 +167,14 @@ static Source *unwrap(Spool *spool, const Source *source, const Store *store, Re
 bool unwrap_if_export(Spool *spool, Source **source, Text head, RepeatCounter *seen, GError **error)
 {
     g_auto(RecordScan) scan = {0};
-    const Store *store = store_detect(head, &scan);
-    if (!store && head.length < (*source)->size && store_may_fit(head, scan.syntax)) {
+    bool may_fit = false;
+    const Store *store = store_detect(head, &scan, &may_fit);
+    if (!store && head.length < (*source)->size && may_fit) {
         size_t length = MIN((*source)->size, LONG_HEAD_BYTES);
         g_autofree char *longer = g_malloc(length);
         if (!source_read(*source, 0, longer, length, error))
             return false;
-        store = store_detect((Text){longer, length}, &scan);
+        store = store_detect((Text){longer, length}, &scan, &may_fit);
     }
     return !store || source_replace(source, unwrap(spool, *source, store, &scan, seen, error));
 }

@@ -2,13 +2,6 @@
 
 #include "input/pattern_syntax.h"
 
-Prefilter prefilter_of_literal(Text literal)
-{
-    g_assert(literal.length);
-    return (Prefilter){literal.length, false, literal.data[0] | CASE_BIT, literal.data[literal.length / 2] | CASE_BIT,
-                       literal.data[literal.length - 1] | CASE_BIT};
-}
-
 Prefilter prefilter_of(const char *pattern)
 {
     Prefilter prefilter = {0};

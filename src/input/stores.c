@@ -185,18 +185,13 @@ static RecordSyntax syntax_of(Text head)
     return text_starts_with(start, "{") || text_starts_with(start, "[") ? RECORDS_JSON : RECORDS_CSV;
 }
 
-/* The part of the head in which a store's mark must be. */
-static Text marked_part(Text head, RecordSyntax syntax)
+static const Store *first_to_fit(const Store *first, size_t count, Text head, RecordScan *scan, bool *has_mark)
 {
-    return syntax == RECORDS_CSV ? first_rows(head) : head;
-}
-
-static const Store *first_to_fit(const Store *first, size_t count, Text head, RecordScan *scan)
-{
-    Text marked = marked_part(head, scan->syntax);
+    Text marked = scan->syntax == RECORDS_CSV ? first_rows(head) : head;
     for (const Store *store = first; store < first + count; store++) {
         if (!text_locate(marked, store->mark))
             continue;
+        *has_mark = true;
         scan->whole = store->whole;
         scan->header = store->mark;
         scan->list = NULL;
@@ -209,18 +204,10 @@ static const Store *first_to_fit(const Store *first, size_t count, Text head, Re
     return NULL;
 }
 
-const Store *store_detect(Text head, RecordScan *scan)
+const Store *store_detect(Text head, RecordScan *scan, bool *may_fit)
 {
     scan->syntax = syntax_of(head);
-    const Store *store = first_to_fit(stores, G_N_ELEMENTS(stores), head, scan);
-    return store || scan->syntax != RECORDS_CSV ? store : first_to_fit(tables, G_N_ELEMENTS(tables), head, scan);
-}
-
-bool store_may_fit(Text head, RecordSyntax syntax)
-{
-    Text marked = marked_part(head, syntax);
-    for (size_t i = 0; i < G_N_ELEMENTS(stores); i++)
-        if (text_locate(marked, stores[i].mark))
-            return true;
-    return false;
+    const Store *store = first_to_fit(stores, G_N_ELEMENTS(stores), head, scan, may_fit);
+    return store || scan->syntax != RECORDS_CSV ? store
+                                                : first_to_fit(tables, G_N_ELEMENTS(tables), head, scan, &(bool){0});
 }

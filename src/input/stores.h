@@ -18,11 +18,9 @@ typedef struct Store {
     bool in_order; /* the order of its records is surer than their times */
 } Store;
 
-/* The store that a file which starts so was exported from, or NULL. It sets up `scan` to find the records. */
-const Store *store_detect(Text head, RecordScan *scan);
-
-/* Whether a longer head is worth trying: the first record may not end within this one. */
-bool store_may_fit(Text head, RecordSyntax syntax);
+/* The store that a file which starts so was exported from, or NULL. It sets up `scan` to find the records. It sets
+ * `may_fit` if a longer head is worth trying, since the first record may not end within this one. */
+const Store *store_detect(Text head, RecordScan *scan, bool *may_fit);
 
 /* Fills in the record's envelope and text, and returns the store's id for it, if any. The texts may be in `buffer`. */
 Text store_read(const Store *store, const FlatRecord *fields, LogRecord *record, GString *buffer);

@@ -193,7 +193,9 @@ JOINED = {
     "templates": (SENTENCE, {"time": "{day} {hour}", "process": "{box}/{task}", "lock": "{kind}:{name}-1"}),
     "constants": (SENTENCE, {"process": "{file}", "lock": "main-1", "thread": "{task}", "host": "{box}"}),
     "nested": (SENTENCE, {"process": "{box}", "lock": "{kind}{name}", "request_id": "{task}@{name}",
-                          "events": [{"lock": "{lock}/{box}", "thread": " {task}!"}]}),
+                          "events": [{"lock": "{lock}/{box}", "thread": "{task}!"}]}),
+    "spaces": (SENTENCE, {"process": " {box}-{task} ", "lock": " {name}"}),
+    "author with spaces": (SENTENCE, {"process": "{box}", "lock": "{name}", "thread": " {task}"}),
     "native": ('{{"host":"{host}","thread":"{thread}","event":"{event}","lock":"{name}","note":""}}', None),
 }
 
