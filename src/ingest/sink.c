@@ -2,6 +2,7 @@
 
 #include "ingest/catalog.h"
 #include "ingest/holders.h"
+#include "ingest/masked_text.h"
 #include "ingest/unread.h"
 #include "ingest/usual_words.h"
 #include "input/limits.h"
@@ -289,15 +290,21 @@ static bool is_about_a_lock(Text line)
         &pattern,
         "(?i)(?<![bc])lock|mutex|semaphore|critical.?(?:sec|reg)|(?<![a-z])(?:lease|cs|section)(?![a-z])"
         "|(?<![a-z.-])(?:enter|exit|leav|acquir|releas)[a-z]*+(?:[\",;|]|\\W*$| \\w+=| it\\b| [a-z]*-?\\d+\\W*$)",
-        text_cut(line, QUOTED_BYTES));
+        line);
 }
 
-static bool looks_as_if_it_mattered(const Line *line)
+/* A line that is like a recent one which did not is spared the patterns. */
+static bool looks_as_if_it_mattered(EventBatch *batch, Text line)
 {
     static Pattern *stems;
-    return pattern_occurs(&stems, "(?i)(?<![a-z])(?:enter|exit|leav|acquir|releas|unlock|critical sec)",
-                          text_cut(line->text, QUOTED_BYTES)) &&
-           is_about_a_lock(line->text);
+    uint64_t hash = hash_without_hex(line), *recent = &batch->harmless_lines[hash % HARMLESS_LINES];
+    if (hash && hash == *recent)
+        return false;
+    bool mattered =
+        pattern_occurs(&stems, "(?i)(?<![a-z])(?:enter|exit|leav|acquir|releas|unlock|critical sec)", line) &&
+        is_about_a_lock(line);
+    *recent = mattered ? *recent : hash;
+    return mattered;
 }
 
 static void count_unmatched(Sink *sink, const Line *line, const char *cause)
@@ -343,7 +350,7 @@ void sink_unmatched(Sink *sink, const Line *line)
         *array_push(sink->batch->sentences, EntrySentence) =
             (EntrySentence){sink->batch->source, line->number, g_strndup(text.data, text.length), !like_entry};
     if (sink->batch->unmatched <= UNMATCHED_TO_EXAMINE && sink->batch->remarks->len < REMARKS_OF_A_BATCH &&
-        looks_as_if_it_mattered(line))
+        looks_as_if_it_mattered(sink->batch, text))
         sink_remark(sink, REMARK_UNMATCHED, line, text);
 }
 

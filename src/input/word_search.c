@@ -14,8 +14,18 @@ static bool starts_with_word(const WordSearch *search, Text text, unsigned bits)
     return false;
 }
 
-static bool has_word_at(const WordSearch *search, Text text)
+static bool ends_block_or_clock(Text text, size_t at)
 {
+    char before = at ? (char)(text.data[at - 1] | ' ') : ' ';
+    text = text_after(text, at);
+    return (before == 'b' || before == 'c') && text_skip_word(&text, "lock");
+}
+
+static bool has_word_at(const WordSearch *search, Text text, size_t at)
+{
+    if (search->skips_clocks && ends_block_or_clock(text, at))
+        return false;
+    text = text_after(text, at);
     unsigned bits = text.length >= SHORTEST_SEARCH_WORD ? UINT8_MAX : 0;
     for (unsigned i = 0; i < SHORTEST_SEARCH_WORD && bits; i++)
         bits &= search->tables[i][text.data[i] & 15];
@@ -75,8 +85,8 @@ const WordSearch *word_search_once(WordSearch **cache, const char *words)
 
 static bool finds_by_bytes(const WordSearch *search, Text text)
 {
-    for (; text.length; text = text_after(text, 1))
-        if (has_word_at(search, text))
+    for (size_t at = 0; at < text.length; at++)
+        if (has_word_at(search, text, at))
             return true;
     return false;
 }
@@ -128,7 +138,7 @@ static void search_bytes(const WordSearch *search, Text text, SearchPlace *place
 {
     for (; place->at < text.length; place->at++) {
         const char *at = text.data + place->at;
-        if (*at == ESCAPE_BYTE || has_word_at(search, text_after(text, place->at)) ||
+        if (*at == ESCAPE_BYTE || has_word_at(search, text, place->at) ||
             (place->at == place->line && starts_oddly(search, *at)))
             return;
         if (*at != '\n')
@@ -161,7 +171,7 @@ static bool finds_by_blocks(const WordSearch *search, const BlockSearch *blocks,
             rest.length < blocks->reads ? memcpy(memset(padded, 0, sizeof padded), rest.data, rest.length) : rest.data;
         for (uint64_t places = blocks->word_places(search, block); places; places &= places - 1)
             if ((size_t)__builtin_ctzll(places) < rest.length &&
-                has_word_at(search, text_after(rest, __builtin_ctzll(places))))
+                has_word_at(search, text, at + __builtin_ctzll(places)))
                 return true;
     }
     return false;
@@ -175,8 +185,7 @@ static void search_blocks(const WordSearch *search, const BlockSearch *blocks, T
         stops = marks.odd | marks.words;
         if (!stops)
             break;
-        while (stops && !(marks.odd & stops & -stops) &&
-               !has_word_at(search, text_after(text, place->at + __builtin_ctzll(stops))))
+        while (stops && !(marks.odd & stops & -stops) && !has_word_at(search, text, place->at + __builtin_ctzll(stops)))
             stops &= stops - 1;
         for (uint64_t ends = marks.line_ends & ((stops & -stops) - 1); ends; ends &= ends - 1)
             place->lines++;

@@ -29,7 +29,8 @@ typedef struct WordSearch {
     char words[MOST_SEARCH_WORDS][LONGEST_SEARCH_WORD + 1]; /* in lower case */
     uint32_t words_of_bit[CHAR_BIT]; /* for each bit of the tables, the set of words that have it */
     unsigned count;
-    bool json; /* a line that is not in braces is never passed over */
+    bool json;         /* a line that is not in braces is never passed over */
+    bool skips_clocks; /* "clock" and "block" do not count as "lock". Some logs have one on every line */
     Registers registers;
 } WordSearch;
 

@@ -55,6 +55,8 @@ static void sorting_is_stable(G_GNUC_UNUSED void **state)
         for (uint32_t i = 0; i < count; i++) {
             items[i] = i;
             keys[i] = i % 97 == 5 ? NO_VALUE : (int64_t)(count % 2 ? i : 0) - g_rand_int(random) % 20;
+            if (count % 3 == 2 && keys[i] != NO_VALUE) /* of very different sizes */
+                keys[i] = (int64_t)g_rand_int(random) * (INT64_C(1) << 30) >> g_rand_int(random) % 62;
         }
         sort_by_key(items, count, keys);
         for (uint32_t i = 1; i < count; i++)

@@ -97,11 +97,21 @@ static void words_that_start_alike_share_a_bit(G_GNUC_UNUSED void **state)
     assert_true(word_search_finds(&search, text_of("it leaves")));
 }
 
+static void can_pass_over_clocks_and_blocks(G_GNUC_UNUSED void **state)
+{
+    WordSearch search = {.skips_clocks = true};
+    assert_true(word_search_add_pattern(&search, "lock|mutex"));
+    assert_false(word_search_finds(&search, text_of("Clock=7, BLOCK=8")));
+    assert_true(word_search_finds(&search, text_of("clock=7 unlock")));
+    assert_true(word_search_finds(&search, text_of("grabMutex")));
+    assert_true(word_search_finds(&search, text_of("lock")));
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(stops_at_the_first_line_that_must_be_read),
-                                       cmocka_unit_test(finds_every_text_that_a_pattern_matches),
-                                       cmocka_unit_test(takes_as_few_words_as_it_can),
-                                       cmocka_unit_test(words_that_start_alike_share_a_bit)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(stops_at_the_first_line_that_must_be_read),
+        cmocka_unit_test(finds_every_text_that_a_pattern_matches), cmocka_unit_test(takes_as_few_words_as_it_can),
+        cmocka_unit_test(can_pass_over_clocks_and_blocks), cmocka_unit_test(words_that_start_alike_share_a_bit)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

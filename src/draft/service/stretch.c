@@ -13,6 +13,7 @@ enum {
 typedef struct StretchSearch {
     LogStretch *stretch;
     LineBuffer lines;
+    WordSearch words;
     Match match;
     GString *pattern;
     GHashTable *patterns; /* those in `found` */
@@ -69,9 +70,8 @@ static void take_line(StretchSearch *search, const Line *line)
 /* Returns where the search has come to: the window's end, unless the stretch has shown enough. */
 static uint64_t search_window(StretchSearch *search, uint64_t from, uint64_t to)
 {
-    static WordSearch *words;
     LogStretch *stretch = search->stretch;
-    lines_search_for(&search->lines, word_search_once(&words, "lock|mutex|lease|leader|semaphore"));
+    lines_search_for(&search->lines, &search->words);
     if (!lines_load(&search->lines, stretch->source, from, to, &stretch->error))
         return from;
     for (Line line; lines_next(&search->lines, &line);) {
@@ -90,6 +90,9 @@ void stretch_search(LogStretch *stretch)
     g_autoptr(GString) pattern = g_string_new(NULL);
     g_autoptr(GHashTable) patterns = g_hash_table_new(g_str_hash, g_str_equal);
     StretchSearch search = {stretch, {stretch->source->wrapper}, .pattern = pattern, .patterns = patterns};
+    static WordSearch *words;
+    search.words = *word_search_once(&words, "lock|mutex|lease|leader|semaphore");
+    search.words.skips_clocks = true;
     stretch->found = g_array_new(false, false, sizeof(FoundSentence));
     stretch->texts = g_string_chunk_new(16 * KIB);
     uint64_t at = stretch->from;
