@@ -1,13 +1,11 @@
 #include "ingest/like_events.h"
 
 #include "ingest/like_model.h"
-#include "ingest/masked_text.h"
 #include "input/text.h"
 
 enum {
     WORD_BYTES = sizeof(uint64_t),
     GROUP_LINES = 128,
-    LONGER_BYTES = 24 << 10,
     GROUP_GROWTH = 12,
     MOST_REFUSED = 256, /* lines in a row, before the rest of the chunk is left to the reader */
 };
@@ -80,7 +78,7 @@ void like_events_keep(Sink *sink, CachedParser parser, const Fields *fields, con
 /* Some lines on their way to the trace. Each step below is a chain of lookups that wait for each other. So all the
  * lines take a step together, and the processor works on several at once. */
 typedef struct LineGroup {
-    Text text[GROUP_LINES]; /* a copy in `longer`, if it needs a tail */
+    Text text[GROUP_LINES];
     const LikeModel *like[GROUP_LINES];
     ParsedTime parsed[GROUP_LINES];
 
@@ -89,21 +87,41 @@ typedef struct LineGroup {
         author[GROUP_LINES];
     int64_t time[GROUP_LINES], clock[GROUP_LINES], stamp[GROUP_LINES];
 
-    char longer[LONGER_BYTES];
+    char tail[GROUP_LINES][LONGEST_TAIL];
 } LineGroup;
 
-static inline Text text_at(Text line, ValuePlace place)
+static inline Text value_at(const LineGroup *group, unsigned i, ValuePlace place)
 {
-    return (Text){line.data + place.start, place.length};
+    return (Text){place.start < IN_TAIL ? group->text[i].data + place.start : group->tail[i] + (place.start - IN_TAIL),
+                  place.length};
 }
 
-static inline Text with_tail(Text line, const LikeModel *like, char *out)
+/* Most pieces are short, and a call to memcpy would cost more than the copy. */
+static inline void copy_piece(char *to, const char *from, size_t length)
 {
-    memcpy(out, line.data, line.length);
-    memcpy(out + line.length, like_model_tail(like), like->tail_length);
+    if (length > 2 * sizeof(Lanes)) {
+        memcpy(to, from, length);
+    } else if (length >= sizeof(Lanes)) {
+        memcpy(to, from, sizeof(Lanes));
+        memcpy(to + length - sizeof(Lanes), from + length - sizeof(Lanes), sizeof(Lanes));
+    } else if (length >= WORD_BYTES) {
+        memcpy(to, from, WORD_BYTES);
+        memcpy(to + length - WORD_BYTES, from + length - WORD_BYTES, WORD_BYTES);
+    } else if (length >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + length - 4, from + length - 4, 4);
+    } else {
+        to[0] = from[0];
+        to[length / 2] = from[length / 2];
+        to[length - 1] = from[length - 1];
+    }
+}
+
+static inline void make_tail(char *tail, const LikeModel *like, Text line)
+{
+    copy_piece(tail, like_model_tail(like), like->tail_length);
     for (const TailCopy *copy = like->copies; copy < like->copies + like->copy_count; copy++)
-        memcpy(out + copy->to, line.data + copy->from, copy->length);
-    return (Text){out, line.length + like->tail_length};
+        copy_piece(tail + copy->to, line.data + copy->from, copy->length);
 }
 
 /* This step and the next end the group before the first line that the reader must read. */
@@ -119,19 +137,11 @@ static unsigned find_models(Sink *sink, const LineBuffer *lines, LineGroup *grou
     return count;
 }
 
-/* Returns how many lines there was room for. */
-static unsigned add_tails(LineGroup *group, unsigned count)
+static void make_tails(LineGroup *group, unsigned count)
 {
-    size_t used = 0;
-    for (unsigned i = 0; i < count; i++) {
-        if (!group->like[i]->tail_length)
-            continue;
-        if (used + LONGEST_TEXT + LONGEST_TAIL > LONGER_BYTES)
-            return i;
-        group->text[i] = with_tail(group->text[i], group->like[i], group->longer + used);
-        used += group->text[i].length;
-    }
-    return count;
+    for (unsigned i = 0; i < count; i++)
+        if (group->like[i]->tail_length)
+            make_tail(group->tail[i], group->like[i], group->text[i]);
 }
 
 static unsigned read_times(Sink *sink, LineGroup *group, unsigned count)
@@ -142,7 +152,7 @@ static unsigned read_times(Sink *sink, LineGroup *group, unsigned count)
         if (!place.length)
             *time = (ParsedTime){NO_VALUE};
         else if (!parse_whole_time(group->like[i]->time_of_wrapper ? sink->common_times : sink->times,
-                                   text_at(group->text[i], place), time) ||
+                                   value_at(group, i, place), time) ||
                  (time->ambiguous && !sink->batch->ambiguous_line))
             return i;
     }
@@ -154,7 +164,7 @@ static unsigned read_locks(Sink *sink, const LineBuffer *lines, LineGroup *group
 {
     unsigned kept = 0;
     for (unsigned i = 0; i < count; i++) {
-        group->lock[kept] = sink_lock(sink, text_at(group->text[i], group->like[i]->lock));
+        group->lock[kept] = sink_lock(sink, value_at(group, i, group->like[i]->lock));
         group->line[kept] = lines->number + 1 + i;
         if (G_UNLIKELY(group->lock[kept] == NONE))
             continue;
@@ -162,6 +172,7 @@ static unsigned read_locks(Sink *sink, const LineBuffer *lines, LineGroup *group
             group->text[kept] = group->text[i];
             group->offset[kept] = group->offset[i];
             group->like[kept] = group->like[i];
+            memcpy(group->tail[kept], group->tail[i], group->like[i]->tail_length);
             group->parsed[kept] = group->parsed[i];
         }
         kept++;
@@ -173,10 +184,10 @@ static void read_processes(Sink *sink, LineGroup *group, unsigned count)
 {
     for (unsigned i = 0; i < count; i++) {
         const LikeModel *like = group->like[i];
-        group->process[i] = sink_process(sink, text_at(group->text[i], like->process), NULL);
-        group->peer[i] = like->peer.length ? sink_peer(sink, like->kind, text_at(group->text[i], like->peer)) : NONE;
+        group->process[i] = sink_process(sink, value_at(group, i, like->process), NULL);
+        group->peer[i] = like->peer.length ? sink_peer(sink, like->kind, value_at(group, i, like->peer)) : NONE;
         group->author[i] =
-            like->author.length ? names_intern(&sink->part->trace->words, text_at(group->text[i], like->author)) : NONE;
+            like->author.length ? names_intern(&sink->part->trace->words, value_at(group, i, like->author)) : NONE;
     }
 }
 
@@ -218,19 +229,20 @@ static void add_events(Sink *sink, const LineBuffer *lines, LineGroup *group, un
     trace_add_columns(trace, &columns, (Location){sink->batch->source, .offset = lines->offset});
 }
 
-/* False if the reader must read the next line. */
+/* True if every line of the group was read. */
 G_GNUC_NO_INLINE __attribute__((flatten)) static bool read_group(Sink *sink, LineBuffer *lines, unsigned wanted)
 {
     LineGroup group;
-    unsigned found = find_models(sink, lines, &group, wanted), tailed = add_tails(&group, found);
-    unsigned taken = read_times(sink, &group, tailed);
+    unsigned found = find_models(sink, lines, &group, wanted);
+    make_tails(&group, found);
+    unsigned taken = read_times(sink, &group, found);
     if (!taken)
         return false;
     unsigned kept = read_locks(sink, lines, &group, taken);
     read_processes(sink, &group, kept);
     add_events(sink, lines, &group, kept);
     lines_pass(lines, taken);
-    return taken == wanted || (taken == tailed && tailed < found);
+    return taken == wanted;
 }
 
 inline void like_events_read(Sink *sink, LineBuffer *lines)

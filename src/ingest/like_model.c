@@ -51,7 +51,8 @@ static void add_copies(ModelMaker *maker, Text value, size_t to, unsigned before
     if (is_from_line(maker, value)) {
         maker->failed |= maker->copy_count == MOST_TAIL_COPIES;
         if (!maker->failed)
-            maker->copies[maker->copy_count++] = (TailCopy){to, place_in_line(maker, value).start, value.length};
+            maker->copies[maker->copy_count++] =
+                (TailCopy){to - IN_TAIL, place_in_line(maker, value).start, value.length};
         return;
     }
     const JoinedPiece *pieces = maker->sink->joins.pieces;
@@ -66,7 +67,7 @@ static ValuePlace place_in_tail(ModelMaker *maker, Text value)
     maker->failed |= value.length > LONGEST_TAIL - maker->tail_length;
     if (maker->failed)
         return (ValuePlace){0};
-    ValuePlace place = {maker->raw.length + maker->tail_length, value.length};
+    ValuePlace place = {IN_TAIL + maker->tail_length, value.length};
     memcpy(maker->tail + maker->tail_length, value.data, value.length);
     maker->tail_length += value.length;
     return place;
@@ -91,7 +92,7 @@ static Text used_value(const ModelMaker *maker, Field field)
     return maker->used & SLOT_BIT(field) ? maker->fields->values[field] : text_of("");
 }
 
-/* A count is read as the end of a word, so it must have a word's worth of the line up to its end. */
+/* A count is read as the end of a word, so it must be in the line, with a word's worth of that up to its end. */
 static ValuePlace place_of_count(ModelMaker *maker, Field field)
 {
     Text value = text_trim(used_value(maker, field));
@@ -100,7 +101,7 @@ static ValuePlace place_of_count(ModelMaker *maker, Field field)
         return (ValuePlace){WORD_BYTES, 0}; /* the line's first word is read, and dropped */
     for (size_t i = 0; i < value.length; i++)
         maker->failed |= !g_ascii_isdigit(value.data[i]);
-    maker->failed |= place.length > WORD_BYTES || place.start + place.length < WORD_BYTES;
+    maker->failed |= place.length > WORD_BYTES || place.start + place.length < WORD_BYTES || place.start >= IN_TAIL;
     return place;
 }
 

@@ -1,7 +1,7 @@
 /* What ingest/like_events.h keeps of a line's event: its kind, and the places of its values.
  *
- * A value that does not stand in the line as one piece gets a place in a tail, which follows the line. A later line
- * gets the same tail, with its own bytes copied over those that came from the line:
+ * A value that does not stand in the line as one piece gets a place in a second text, the tail. A later line gets the
+ * same tail, with its own bytes copied over those that came from the line:
  *
  *     10:04:17 web-1 app[4008]: acquired lock orders        web-1/4008
  *              [ a ]     [b ]                               [ a ] [b ]     the process is '{host}/{pid}'
@@ -11,12 +11,13 @@
 #include "ingest/sink.h"
 
 enum {
-    LONGEST_TAIL = 256,
+    LONGEST_TAIL = 208,
+    IN_TAIL = 0x8000, /* added to the start of a place in the tail */
     MOST_TAIL_COPIES = 12,
 };
 
 typedef struct TailCopy {
-    uint16_t to, from, length; /* `to` is counted from the line's start, as `from` is */
+    uint16_t to, from, length;
 } TailCopy;
 
 /* A value that the line lacks has a length of 0. The tail's text follows the copies in memory. */

@@ -33,17 +33,24 @@ static void numbers_in_names_compare_as_numbers(G_GNUC_UNUSED void **state)
 
 static void pairs_are_numbered_alike_in_a_table_and_in_a_hash(G_GNUC_UNUSED void **state)
 {
-    PairMap small, large;
+    PairMap small, large, by_row, by_column;
     pair_map_init(&small, 100, 100);
     pair_map_init(&large, NONE, NONE);
+    pair_map_init_for_names(&by_row, 100000, 100);
+    pair_map_init_for_names(&by_column, 100, 100000);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int i = 0; i < 20000; i++) {
         uint32_t row = g_rand_int(random) % 100, column = g_rand_int(random) % 100;
-        assert_int_equal(pair_map_find(&small, row, column), pair_map_find(&large, row, column));
-        assert_int_equal(pair_map_add(&small, row, column), pair_map_add(&large, row, column));
+        uint32_t found = pair_map_find(&small, row, column), added = pair_map_add(&small, row, column);
+        for (PairMap **map = (PairMap *[]){&large, &by_row, &by_column, NULL}; *map; map++) {
+            assert_int_equal(pair_map_find(*map, row, column), found);
+            assert_int_equal(pair_map_add(*map, row, column), added);
+        }
     }
     pair_map_clear(&small);
     pair_map_clear(&large);
+    pair_map_clear(&by_row);
+    pair_map_clear(&by_column);
 }
 
 static void sorting_is_stable(G_GNUC_UNUSED void **state)
