@@ -37,7 +37,7 @@ const Code lease_codes[] = {
                      "harmless, or kept working beside the next holder.",
                      "A session or lease that expired during a pause or a partition; a crash; an administrator ending "
                      "the session.",
-                     "Add the holder's own log, and map its work to `use` and its death to `crash`."},
+                     "Add the holder's own log. In a format file, map its work to `use` and its death to `crash`."},
     [LEASE_BORN_EXPIRED] = {"LE007", "A lease ends before it begins",
                             "A grant's deadline lies before the time of its own line, so the two are not on one clock. "
                             "Such leases are not checked.",

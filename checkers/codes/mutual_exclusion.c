@@ -44,7 +44,7 @@ const Code exclusion_codes[] = {
     [ME_NO_EVIDENCE] = {"ME007", "Nothing orders a lock's sections",
                         "Several processes entered, but messages do not order their sections, some have no times, and "
                         "their lines are not interleaved in one file.",
-                        "One file a process with no times, or only logical clocks.",
+                        "One file for each process, with no times or only logical clocks.",
                         "Add a time to each line, or log sends and receives."},
     [ME_EXIT_UNSURE] = {"ME008", "An overlap depends on when an exit took effect",
                         "The holder sent a message just before it printed its exit. If that message handed the lock on "

@@ -15,7 +15,7 @@ enum {
 
 const Code rule_code = {
     "SQL001",
-    "a rule of your own gave a row",
+    "A rule of your own gave a row",
     "A statement in a --rules file selected this row. The check's name is the rule's.",
     "It depends on the rule. Read the comment above it.",
     "Run the statement with 'locktrace query' to see all its rows.",

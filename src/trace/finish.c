@@ -3,22 +3,23 @@
 #include "base/sort.h"
 #include "trace/merge_by_time.h"
 
-static uint32_t *processes_by_name(const Trace *trace)
+/* Turns ranks by process into processes by rank, and the other way round. */
+static uint32_t *inverse_of(const uint32_t *indexes, uint32_t count)
 {
-    uint32_t count = trace->processes.count, *by_name = indexes_new(count);
-    for (uint32_t process = 0; process < count; process++)
-        by_name[process] = process;
-    g_qsort_with_data(by_name, (int)count, sizeof *by_name, compare_name_ids, (void *)&trace->processes);
-    return by_name;
+    uint32_t *inverse = indexes_new(count);
+    for (uint32_t i = 0; i < count; i++)
+        inverse[indexes[i]] = i;
+    return inverse;
 }
 
 static uint32_t *rank_processes(const Trace *trace)
 {
-    g_autofree uint32_t *by_name = processes_by_name(trace);
-    uint32_t *ranks = indexes_new(trace->processes.count);
-    for (uint32_t rank = 0; rank < trace->processes.count; rank++)
-        ranks[by_name[rank]] = rank;
-    return ranks;
+    uint32_t count = trace->processes.count;
+    g_autofree uint32_t *by_name = indexes_new(count);
+    for (uint32_t process = 0; process < count; process++)
+        by_name[process] = process;
+    g_qsort_with_data(by_name, (int)count, sizeof *by_name, compare_name_ids, (void *)&trace->processes);
+    return inverse_of(by_name, count);
 }
 
 /* They are made on first use: a service may have a process for each request, and few checks need their order. */
@@ -31,7 +32,8 @@ const uint32_t *trace_name_ranks(const Trace *trace)
 /* A vector written as a plain list has its components in the order of the processes' names. */
 static void place_components(Trace *trace)
 {
-    g_autofree uint32_t *by_name = trace->lists->len ? processes_by_name(trace) : NULL;
+    g_autofree uint32_t *by_name =
+        trace->lists->len ? inverse_of(trace_name_ranks(trace), trace->processes.count) : NULL;
     for (uint32_t list = 0; by_name && list < trace->lists->len;) {
         ListItem *header = &g_array_index(trace->lists, ListItem, list), *items = header + 1;
         for (uint32_t i = 0; i < header->count && i < trace->processes.count; i++)

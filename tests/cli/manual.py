@@ -37,10 +37,10 @@ def is_unfinished(command):
     return bool(subprocess.run(["bash", "-n", "-c", command], capture_output=True, env={"PATH": os.defpath}).stderr)
 
 
-def first_missing(shown, printed):
-    remaining = (line.rstrip() for line in printed)
-    wanted = (line.rstrip() for line in shown if line.strip() not in ("", *ELISIONS))
-    return next((line for line in wanted if line not in remaining), None)
+def shows(shown, printed):
+    """Whether the printed text is the shown lines, where an elision stands for any lines. An example may show none."""
+    lines = (r"(?:.*\n)*?" if line.strip() in ELISIONS else re.escape(line.rstrip()) + r" *\n" for line in shown)
+    return not shown or bool(re.fullmatch("".join(lines), printed))
 
 
 def links(text):

@@ -55,7 +55,7 @@ def test_examples_print_what_is_shown(page, locktrace, tmp_path_factory):
         # An example may end in an error only if it shows one.
         shows_error = any(line.startswith("locktrace:") for line in shown)
         assert done.returncode in ((2,) if shows_error else (0, 1, 3)), transcript
-        assert manual.first_missing(shown, done.stdout.splitlines()) is None, transcript
+        assert manual.shows(shown, done.stdout), transcript
 
 
 @pages_with(yaml_blocks)
@@ -124,9 +124,10 @@ def test_examples_are_found_with_their_continuations():
     assert list(manual.examples(page)) == [("a \\\n  b", ["out"]), ("c 'd\ne'", [])]
 
 
-def test_shown_lines_must_keep_their_order():
-    assert manual.first_missing(["a", "…", "c"], ["a", "b", "c"]) is None
-    assert manual.first_missing(["c", "...", "a"], ["a", "b", "c"]) == "a"
+def test_shown_lines_keep_their_order_and_say_where_some_are_left_out():
+    assert manual.shows(["a", "…", "c"], "a\nb\nc\n")
+    assert not manual.shows(["c", "...", "a"], "a\nb\nc\n")
+    assert not manual.shows(["a", "c"], "a\nb\nc\n")
 
 
 def test_claims_are_found_in_prose():

@@ -55,6 +55,26 @@ static char *bounds_in(const Pattern *pattern, const char *text)
     return g_string_free(bounds, false);
 }
 
+/* Tries the pattern on random texts, and on what `outline_of` makes of each. Returns how many of them it matched. */
+static unsigned assert_blind(const Pattern *pattern, GRand *random, const char *const *letters, size_t letter_count,
+                             char *(*outline_of)(const char *text))
+{
+    unsigned matched = 0;
+    for (int texts = 0; texts < 30; texts++) {
+        g_autofree char *text = random_text(random, letters, letter_count, 12), *outline = outline_of(text);
+        g_autofree char *found = bounds_in(pattern, text), *expected = bounds_in(pattern, outline);
+        if (!g_str_equal(found, expected))
+            fail_msg("'%s' tells '%s' from '%s'", pattern_text(pattern), text, outline);
+        matched += *found != 0;
+    }
+    return matched;
+}
+
+static char *with_digits_as_zeros(const char *text)
+{
+    return g_strdelimit(g_strdup(text), "19", '0');
+}
+
 static void a_blind_pattern_finds_the_same_whatever_the_digits(G_GNUC_UNUSED void **state)
 {
     static const char *const syntax[] = {
@@ -69,14 +89,8 @@ static void a_blind_pattern_finds_the_same_whatever_the_digits(G_GNUC_UNUSED voi
     for (int round = 0; round < 4000; round++) {
         g_autofree char *written = random_text(random, syntax, G_N_ELEMENTS(syntax), 4);
         g_autoptr(Pattern) pattern = pattern_new(written, NULL, NULL);
-        for (int texts = 0; pattern && !syntax_tells_digits_apart(written) && texts < 30; texts++) {
-            g_autofree char *text = random_text(random, letters, G_N_ELEMENTS(letters), 12);
-            g_autofree char *outline = g_strdelimit(g_strdup(text), "19", '0');
-            g_autofree char *found = bounds_in(pattern, text), *expected = bounds_in(pattern, outline);
-            if (!g_str_equal(found, expected))
-                fail_msg("'%s' tells '%s' from '%s'", written, text, outline);
-            matched += *found != 0;
-        }
+        if (pattern && !syntax_tells_digits_apart(written))
+            matched += assert_blind(pattern, random, letters, G_N_ELEMENTS(letters), with_digits_as_zeros);
     }
     assert_true(matched > 5000);
 }
@@ -111,15 +125,8 @@ static void a_blind_pattern_finds_the_same_whatever_the_hex_words(G_GNUC_UNUSED 
     for (int round = 0; round < 6000; round++) {
         g_autofree char *written = random_text(random, syntax, G_N_ELEMENTS(syntax), 4);
         g_autoptr(Pattern) pattern = pattern_new(written, NULL, NULL);
-        bool is_blind = pattern && !syntax_tells_digits_apart(written) && !syntax_tells_hex_apart(written);
-        for (int texts = 0; is_blind && texts < 30; texts++) {
-            g_autofree char *text = random_text(random, letters, G_N_ELEMENTS(letters), 12);
-            g_autofree char *outline = with_hex_words_as_zeros(text);
-            g_autofree char *found = bounds_in(pattern, text), *expected = bounds_in(pattern, outline);
-            if (!g_str_equal(found, expected))
-                fail_msg("'%s' tells '%s' from '%s'", written, text, outline);
-            matched += *found != 0;
-        }
+        if (pattern && !syntax_tells_digits_apart(written) && !syntax_tells_hex_apart(written))
+            matched += assert_blind(pattern, random, letters, G_N_ELEMENTS(letters), with_hex_words_as_zeros);
     }
     assert_true(matched > 5000);
 }
