@@ -79,19 +79,25 @@ G_GNUC_NO_INLINE static bool parse_earlier_time(Sink *sink, Text text, const Lin
     return false;
 }
 
+inline void sink_complete_time(Sink *sink, ParsedTime *time, Text of_wrapper)
+{
+    ParsedTime outer;
+    if (time->gap != TIME_WHOLE && parse_whole_time(sink->common_times, of_wrapper, &outer) && outer.gap < time->gap) {
+        time->time = time_complete(time->time, time->gap, outer.time);
+        time->gap = outer.gap;
+    }
+}
+
 static inline bool read_time(Sink *sink, Event *event, Field field, Text text, const Line *line)
 {
-    ParsedTime time, outer;
+    ParsedTime time;
     if (!parse_whole_time(sink->times, text, &time) && !parse_earlier_time(sink, text, line, &time) &&
         (field == FIELD_TIME || !parse_whole_time(sink->common_times, text, &time)))
         return false;
     if (time.ambiguous && !sink->batch->ambiguous_line)
         sink->batch->ambiguous_line = line->number;
-    if (time.gap != TIME_WHOLE && line->envelope &&
-        parse_whole_time(sink->common_times, line->envelope->time, &outer) && outer.gap < time.gap) {
-        time.time = time_complete(time.time, time.gap, outer.time);
-        time.gap = outer.gap;
-    }
+    if (line->envelope)
+        sink_complete_time(sink, &time, line->envelope->time);
     sink_set_time(sink, event, field, time);
     return true;
 }

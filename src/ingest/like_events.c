@@ -147,14 +147,17 @@ static void make_tails(LineGroup *group, unsigned count)
 static unsigned read_times(Sink *sink, LineGroup *group, unsigned count)
 {
     for (unsigned i = 0; i < count; i++) {
-        ValuePlace place = group->like[i]->time;
+        const LikeModel *like = group->like[i];
+        ValuePlace place = like->time.length ? like->time : like->wrapper_time;
         ParsedTime *time = &group->parsed[i];
         if (!place.length)
             *time = (ParsedTime){NO_VALUE};
-        else if (!parse_whole_time(group->like[i]->time_of_wrapper ? sink->common_times : sink->times,
-                                   value_at(group, i, place), time) ||
+        else if (!parse_whole_time(like->time.length ? sink->times : sink->common_times, value_at(group, i, place),
+                                   time) ||
                  (time->ambiguous && !sink->batch->ambiguous_line))
             return i;
+        else if (like->time.length && like->wrapper_time.length)
+            sink_complete_time(sink, time, value_at(group, i, like->wrapper_time));
     }
     return count;
 }

@@ -161,10 +161,10 @@ size_t like_model_make(Sink *sink, const Fields *fields, const Line *line, Text 
     if (maker.used & ~COMMON_FIELDS || (maker.used | (fields->present & AUTHOR_FIELDS)) & sink->renamed ||
         head.kind == EVENT_QUEUE)
         return 0;
-    head.time_of_wrapper = line->envelope && !fields_has(fields, FIELD_TIME);
-    Text time = head.time_of_wrapper ? line->envelope->time : used_value(&maker, FIELD_TIME);
-    maker.failed = head.time_of_wrapper && time.length && !is_from_line(&maker, time);
-    head.time = place_of(&maker, time);
+    Text wrapper_time = line->envelope ? line->envelope->time : text_of("");
+    maker.failed = wrapper_time.length && !is_from_line(&maker, wrapper_time);
+    head.wrapper_time = place_of(&maker, wrapper_time);
+    head.time = place_of(&maker, used_value(&maker, FIELD_TIME));
     head.lock = place_of(&maker, used_value(&maker, FIELD_LOCK));
     head.peer = place_of(&maker, used_value(&maker, FIELD_PEER));
     head.clock = place_of_count(&maker, FIELD_CLOCK);

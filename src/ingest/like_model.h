@@ -23,10 +23,9 @@ typedef struct TailCopy {
 /* A value that the line lacks has a length of 0. The tail's text follows the copies in memory. */
 typedef struct LikeModel {
     uint8_t kind, message;
-    bool time_of_wrapper;
     uint8_t copy_count;
     uint16_t tail_length;
-    ValuePlace process, lock, peer, time, clock, stamp, author;
+    ValuePlace process, lock, peer, time, wrapper_time, clock, stamp, author;
     TailCopy copies[];
 } LikeModel;
 

@@ -202,8 +202,11 @@ static bool merge_part(Merge *merge, const EventBatch *batch, RunPart *part, Par
         return error_set(error, "%s: past the limit of %d events in a run", merge->file.source->name, INT32_MAX);
 
     take_events(merge, part, &place, events->count);
-    return add_to_run(merge, part)->processes.count <= LIMIT_PROCESSES ||
-           error_set(error, "%s: past the limit of %d processes", merge->file.source->name, LIMIT_PROCESSES);
+    const Trace *run = add_to_run(merge, part);
+    bool has_peers = run->peer || run->vector || run->kind_count[EVENT_SEND] || run->kind_count[EVENT_RECEIVE];
+    return !has_peers || run->processes.count <= LIMIT_PROCESSES ||
+           error_set(error, "%s: past the limit of %d processes in a run with messages", merge->file.source->name,
+                     LIMIT_PROCESSES);
 }
 
 static void merge_remarks(Merge *merge, EventBatch *batch)

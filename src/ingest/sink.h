@@ -147,6 +147,8 @@ void sink_push(Sink *sink, const Event *event);
 uint32_t sink_meaning(Sink *sink, const Fields *fields);
 /* Those of the `present` fields that an event of this kind has a use for. */
 uint64_t fields_in_use(uint64_t present, EventKind kind);
+/* Gives a time the date or year that it lacks, if its wrapper's time has that. */
+void sink_complete_time(Sink *sink, ParsedTime *time, Text of_wrapper);
 /* Counts an event of this lock. NONE if those are not kept. */
 uint32_t sink_lock(Sink *sink, Text name);
 /* With no name, it is the wrapper's process or the file's. */

@@ -14,7 +14,7 @@
 /* Archives may unpack to this many times their size, and always to LIMIT_EXPANSION_FLOOR. */
 #define LIMIT_EXPANSION 200
 #define LIMIT_EXPANSION_FLOOR (256 * MIB)
-#define LIMIT_PROCESSES 1000000
+#define LIMIT_PROCESSES 1000000 /* with messages. A lock log may name a new holder for each request */
 #define LIMIT_RUNS 10000
 #define LIMIT_RECORD_VALUES 65536
 #define LIMIT_RULES 1000

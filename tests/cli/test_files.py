@@ -193,7 +193,7 @@ PAST_A_LIMIT = {
     "nested deeper than the limit of 6": lambda: nested(LOG, 7),
     "more than the limit of 200 times its size": lambda: gzip.compress(b"\n" * (1 << 20)) * 300,
     "more runs than the limit of 10000": lambda: "".join(f"run={n} process=A event=use\n" for n in range(10001)),
-    "limit of 1000000 processes": lambda: "process,event\n" + "".join(f"{n},use\n" for n in range(1000001)),
+    "limit of 1000000 processes": lambda: "process,event\n" + "".join(f"{n},send\n" for n in range(1000001)),
 }
 
 
@@ -252,3 +252,8 @@ def test_a_server_s_log_is_recognised_among_very_many_files(locktrace):
                     '1798797601.000000 [0 10.0.0.1:5001] "SET" "job" "aaaaaaaaaaaaaaaa" "NX" "PX" "2000"\n'
                     '1798797602.000000 [0 10.0.0.1:5001] "DEL" "job"\n')
     assert "as redis-monitor" in locktrace("check", "logs").stdout
+
+
+def test_a_lock_log_may_name_a_new_holder_for_each_request(locktrace):
+    log = locktrace.write("a.csv", "process,event\n" + "".join(f"r{n},enter\nr{n},exit\n" for n in range(1000001)))
+    assert locktrace.json("check", log)["trace"]["sections"] == 1000001

@@ -191,6 +191,7 @@ GROUPS = r'^(?<day>\S+) (?<hour>\S+) "(?<box>[^"]*)" (?<task>\S+) é (?<event>\w
 JOINED = {
     "wrapper's": (SENTENCE, {"lock": "{name}"}),
     "templates": (SENTENCE, {"time": "{day} {hour}", "process": "{box}/{task}", "lock": "{kind}:{name}-1"}),
+    "time of day": (SENTENCE, {"time": "{hour}", "process": "{box}", "lock": "{name}"}),
     "constants": (SENTENCE, {"process": "{file}", "lock": "main-1", "thread": "{task}", "host": "{box}"}),
     "nested": (SENTENCE, {"process": "{box}", "lock": "{kind}{name}", "request_id": "{task}@{name}",
                           "events": [{"lock": "{lock}/{box}", "thread": "{task}!"}]}),
@@ -211,7 +212,7 @@ def test_joined_and_wrapped_values_are_those_that_the_reader_would_give(locktrac
 
     lines = []
     for i in range(3000):
-        day, hour = "2027-01-01", f"10:{i // 600:02}:{i // 10 % 60:02}.{i % 10}00000"
+        day, hour = f"2027-01-{1 + i // 200:02}", f"10:{i // 600:02}:{i // 10 % 60:02}.{i % 10}00000"
         host = fill("web-#", "web-#", "db#")
         text = layout.format(day=day, hour=hour, host=host, thread=fill("t#", "t#", "-", "%%%%"), kind=fill("#", "k"),
                              event=draw.choice(["request", "enter", "exit"]), name=fill("a#", "#", "ab%%%%"))
