@@ -3,6 +3,11 @@
 #include "order/steps.h"
 #include "trace/process_lock_map.h"
 
+static bool lacks_sends_of_replies(const Channel *channel)
+{
+    return channel->topic == MESSAGE_REPLY && channel->sent < channel->received && !channel->by_id;
+}
+
 /* If a deferred reply has no send line, we assume that it left at the process's next exit. The `defer` event then takes
  * the place of the send on its channel, with that exit as its partner. */
 static void imply_deferred_replies(Order *order)
@@ -21,7 +26,7 @@ static void imply_deferred_replies(Order *order)
             continue;
         uint32_t index = channel_number(order, replies);
         uint32_t exit = kind == EVENT_DEFER ? *process_lock_at(&next_exits, e) : NONE;
-        if (exit != NONE && !reply_follows[index] && replies->sent < replies->received && !replies->by_id) {
+        if (exit != NONE && !reply_follows[index] && lacks_sends_of_replies(replies)) {
             order->channel_of[e] = index;
             order->partner[e] = exit;
             channel_at(order, index)->sent++;
@@ -82,10 +87,13 @@ void pair_by_count(Order *order)
 {
     const Trace *trace = order->trace;
     uint32_t count = order->channels->len, to_pair = 0;
-    if (trace->kind_count[EVENT_DEFER])
-        imply_deferred_replies(order);
-    for (uint32_t i = 0; i < count; i++)
+    bool lacks_sends = false;
+    for (uint32_t i = 0; i < count; i++) {
         to_pair += counts_pair(channel_at(order, i));
+        lacks_sends |= lacks_sends_of_replies(channel_at(order, i));
+    }
+    if (lacks_sends && trace->kind_count[EVENT_DEFER])
+        imply_deferred_replies(order);
     if (!to_pair)
         return;
 
