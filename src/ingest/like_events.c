@@ -4,7 +4,6 @@
 #include "input/text.h"
 
 enum {
-    WORD_BYTES = sizeof(uint64_t),
     GROUP_LINES = 128,
     GROUP_GROWTH = 12,
     MOST_REFUSED = 256, /* lines in a row, before the rest of the chunk is left to the reader */

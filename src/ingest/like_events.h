@@ -1,6 +1,6 @@
 /* Most lines of a large log are one event with a few common fields, and differ from an earlier line only in their
- * digits and hashes. Such a line gives the same event as that one did, with other names and numbers. So the places of
- * its values are kept in the reader's ParseCache, and the next such line goes straight into the trace.
+ * digits and hashes. Such a line gives the same event as that one did, with other names and numbers. So a model of
+ * the event is kept with the line's parse (ingest/like_model.h), and the next such line goes straight into the trace.
  *
  * This is only a short cut. Any line may miss it, and then goes to the reader. */
 #pragma once

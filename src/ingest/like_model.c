@@ -1,14 +1,9 @@
 #include "ingest/like_model.h"
 
-#include "base/lanes.h"
 #include "input/text.h"
 
 #define COMMON_FIELDS \
     (FIELD_BIT(PROCESS) | FIELD_BIT(LOCK) | FIELD_BIT(PEER) | FIELD_BIT(TIME) | FIELD_BIT(CLOCK) | FIELD_BIT(STAMP))
-
-enum {
-    WORD_BYTES = sizeof(uint64_t)
-};
 
 typedef struct ModelMaker {
     Sink *sink;

@@ -11,6 +11,7 @@
 #include "ingest/sink.h"
 
 enum {
+    WORD_BYTES = sizeof(uint64_t), /* a count is read as one word */
     LONGEST_TAIL = 208,
     IN_TAIL = 0x8000, /* added to the start of a place in the tail */
     MOST_TAIL_COPIES = 12,
