@@ -282,6 +282,7 @@ static void allow_caching(Format *format)
         g_autofree char *pattern = g_regex_escape_string(names_get(&format->keys.words, id), -1);
         ignore_no_more_than(&format->keys_ignore, pattern);
     }
+    format->reader.uses_file_names |= format->file.pattern != NULL;
     format->lines_stand_alone =
         format->rules_ignore && !remembers && !format->record.pattern && !format->asks_who_holds;
 }

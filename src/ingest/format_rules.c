@@ -97,6 +97,7 @@ static bool placeholder_load(Format *format, GArray *parts, Text placeholder, co
         TemplatePart part = {placeholder, format_slot(format, text_take_until(&names, "|"), node, error), fallback};
         if (part.slot == NONE)
             return false;
+        format->reader.uses_file_names |= part.slot == SLOT_FILE;
         g_array_append_val(parts, part);
     }
     return true;

@@ -174,6 +174,7 @@ static bool keep_text(InputWalk *walk, Source *owned, char buffer[HEAD_BYTES], T
         return false;
     source_keep_start(source, SOURCE_COMPARED_BYTES);
     source->outline = series_outline(source->name, head);
+    source->line_shapes = series_line_shapes(head, head.length == source->size);
     if (source->size < LARGE_FILE_BYTES || walk->open_files++ >= MOST_OPEN_FILES)
         source_close(source);
     g_ptr_array_add(walk->inputs->sources, g_steal_pointer(&source));

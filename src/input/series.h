@@ -15,5 +15,8 @@ typedef struct SeriesMember {
 
 /* A hash that is equal for the files of one series. `head` is the file's start. */
 uint64_t series_outline(const char *name, Text head);
-/* By source. Free it with g_free. */
-SeriesMember *series_find(const Inputs *inputs);
+/* A hash of the set of the head's lines, each without its digits and hashes. Their order and number do not count. */
+uint64_t series_line_shapes(Text head, bool is_whole_file);
+/* By source. With `by_line_shapes`, the files of a series must also have the same shapes of line at their start. Free
+ * the result with g_free. */
+SeriesMember *series_find(const Inputs *inputs, bool by_line_shapes);

@@ -1,4 +1,4 @@
-#include "ingest/masked_text.h"
+#include "input/masked_text.h"
 
 #include "input/text_parse.h"
 
