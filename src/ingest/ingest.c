@@ -135,7 +135,7 @@ static Log *read_plan(const ReadPlan *plan, const Options *options, uint64_t byt
 
 static Inputs *open_inputs(const char *const *paths, const Options *options, const IngestSetup *setup, GError **error)
 {
-    InputSettings rules = {options->encoding, options->excludes, setup->submission, setup->max_bytes};
+    InputSettings rules = {options->encoding, options->excludes, setup->submission, setup->max_bytes, options->jobs};
     g_autoptr(Inputs) inputs = inputs_open(paths, &rules, error);
     return inputs && copies_pass_over(inputs, error) ? g_steal_pointer(&inputs) : NULL;
 }

@@ -250,9 +250,9 @@ static void close_file(void *data)
     g_free(state);
 }
 
-#define NATIVE                                                                                            \
-    .detect = detect, .survey = survey_file, .surveys_agree = surveys_agree, .share = share_survey, .open = open_file, .read = read_line, \
-    .close = close_file
+#define NATIVE                                                                                                         \
+    .detect = detect, .survey = survey_file, .surveys_agree = surveys_agree, .share = share_survey, .open = open_file, \
+    .read = read_line, .close = close_file
 
 const Reader jsonl_reader = {"jsonl", "JSON Lines, with the event's fields as keys", NATIVE};
 const Reader csv_reader = {"csv", "CSV, with the event's fields as its header", NATIVE};

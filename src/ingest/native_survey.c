@@ -414,6 +414,6 @@ bool native_surveys_agree(const NativeSurvey *a, const NativeSurvey *b)
     /* Below a title, a header may stand at another place in each file. */
     bool no_title = a->columns.first_row <= 1 && a->columns.first_row == b->columns.first_row;
     return no_title && !a->with_other_keys && !b->with_other_keys && !a->native == !b->native &&
-           a->thread_changes == b->thread_changes && a->attempts == b->attempts &&
+           (a->with_process || a->thread_changes == b->thread_changes) && a->attempts == b->attempts &&
            g_str_equal(a->second_exit, b->second_exit);
 }

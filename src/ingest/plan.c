@@ -2,9 +2,9 @@
 
 #include "base/threads.h"
 #include "ingest/catalog.h"
-#include "input/masked_text.h"
 #include "ingest/usual_words.h"
 #include "input/limits.h"
+#include "input/masked_text.h"
 #include "input/series.h"
 #include "input/text.h"
 
@@ -276,7 +276,8 @@ static void visit_rest(const FileVisit *visit, FilePlan *file, Source *source)
 {
     SeriesMember member = visit->alike[file - visit->plan->files];
     if (!member.is_sample)
-        follow_series(visit, file, source, visit->surveys_differ[member.first] ? NULL : &visit->plan->files[member.first]);
+        follow_series(visit, file, source,
+                      visit->surveys_differ[member.first] ? NULL : &visit->plan->files[member.first]);
 }
 
 static void *visit_files(void *data)

@@ -2,10 +2,10 @@
 
 #include "ingest/catalog.h"
 #include "ingest/holders.h"
-#include "input/masked_text.h"
 #include "ingest/unread.h"
 #include "ingest/usual_words.h"
 #include "input/limits.h"
+#include "input/masked_text.h"
 #include "input/text_parse.h"
 
 enum {
@@ -122,7 +122,8 @@ static void begin_file(Sink *sink, SinkFile file)
     const Source *source = file.source, *before = sink->source;
     if (file.survey != sink->survey)
         clear_parse_caches(sink);
-    bool models_differ = before && source != before && (sink->reader->uses_file_names || source->wrapper || before->wrapper);
+    bool models_differ =
+        before && source != before && (sink->reader->uses_file_names || source->wrapper || before->wrapper);
     for (CachedParser parser = 0; models_differ && parser < CACHED_PARSERS; parser++)
         if (sink->parse_caches[parser])
             parse_cache_drop_notes(sink->parse_caches[parser]);

@@ -152,7 +152,8 @@ static Source *unwrap(Spool *spool, const Source *source, const Store *store, Re
     scan->found = found_record;
     scan->data = &export;
     g_autoptr(GError) failure = NULL;
-    record_scan_source(scan, source, &failure);
+    if (!export.rewriter.error)
+        record_scan_source(scan, source, &failure);
     scan->data = NULL;
     if (!export.rewriter.error)
         export.rewriter.error = g_steal_pointer(&failure);

@@ -2,7 +2,7 @@
 
 #include "base/names.h"
 #include "input/pattern.h"
-#include "input/text.h"
+#include "input/text_parse.h"
 
 #include <fnmatch.h>
 
@@ -13,10 +13,14 @@ static const char *base_of(const char *path)
 }
 
 /* Whether the word, in any case, is in a list such as " a b c ". */
-static bool is_listed(const char *word, const char *list)
+static bool is_listed(Text word, const char *list)
 {
-    g_autofree char *spaced = g_strconcat(" ", word, " ", NULL);
-    return *word && !strchr(word, ' ') && strcasestr(list, spaced);
+    for (const char *at = list + 1, *end; *at; at = end + 1) {
+        end = strchr(at, ' ');
+        if ((size_t)(end - at) == word.length && g_ascii_strncasecmp(at, word.data, word.length) == 0)
+            return true;
+    }
+    return false;
 }
 
 static const char *extension_of(const char *path)
@@ -27,11 +31,12 @@ static const char *extension_of(const char *path)
 
 bool name_is_clutter(const char *path)
 {
-    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
-    for (char **part = parts; *part; part++)
-        if ((**part == '.' && !is_listed(*part, " . .. ")) ||
-            is_listed(*part, " __MACOSX __pycache__ node_modules Thumbs.db desktop.ini locktrace.yaml "))
+    for (Text rest = text_of(path); rest.length;) {
+        Text part = text_take_until(&rest, "/");
+        if ((text_starts_with(part, ".") && !is_listed(part, " . .. ")) ||
+            is_listed(part, " __MACOSX __pycache__ node_modules Thumbs.db desktop.ini locktrace.yaml "))
             return true;
+    }
     return false;
 }
 
@@ -47,12 +52,12 @@ const char *name_rules_out(const char *path)
         {"a program", " jar war class whl apk exe "},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (is_listed(extension_of(path), kinds[i].extensions))
+        if (is_listed(text_of(extension_of(path)), kinds[i].extensions))
             return kinds[i].reason;
-    if (is_listed(base_of(path), " Makefile Dockerfile CMakeLists.txt requirements.txt pom.xml package.json "
-                                 "package-lock.json "))
+    if (is_listed(text_of(base_of(path)), " Makefile Dockerfile CMakeLists.txt requirements.txt pom.xml package.json "
+                                          "package-lock.json "))
         return "source code";
-    return is_listed(base_of(path), " README README.txt LICENSE LICENSE.txt ") ? "a document" : NULL;
+    return is_listed(text_of(base_of(path)), " README README.txt LICENSE LICENSE.txt ") ? "a document" : NULL;
 }
 
 bool name_is_excluded(const char *path, const GPtrArray *globs)
@@ -72,7 +77,7 @@ static char *without_extension(const char *path)
 
 static char *without_compression(const char *path)
 {
-    return is_listed(extension_of(path), " gz zst xz bz2 ") ? without_extension(path) : g_strdup(path);
+    return is_listed(text_of(extension_of(path)), " gz zst xz bz2 ") ? without_extension(path) : g_strdup(path);
 }
 
 /* A file's place in its rotation. */

@@ -8,6 +8,7 @@ typedef struct InputSettings {
     const GPtrArray *excludes; /* globs, or NULL */
     bool confined;             /* follow no link out of the paths given, and read no pipe or device */
     uint64_t max_bytes;        /* of text in all, or 0 */
+    unsigned jobs;             /* threads that may be used; 0 is like 1 */
 } InputSettings;
 
 typedef struct SkippedFile {
@@ -22,6 +23,7 @@ typedef struct Inputs {
     int spool;           /* a nameless temporary file that holds pipes and whatever was unpacked or decoded, or -1 */
 } Inputs;
 
+Inputs *inputs_new(void);
 /* `paths` ends with NULL, and "-" is standard input. */
 Inputs *inputs_open(const char *const *paths, const InputSettings *rules, GError **error);
 Inputs *inputs_from_text(const char *name, const char *text);

@@ -7,6 +7,10 @@
 
 Source *spool_begin(Spool *spool, const char *name, GError **error)
 {
+    if (!spool->fd) {
+        error_set(error, "%s: there is no temporary file to copy it to", name);
+        return NULL;
+    }
     if (*spool->fd < 0) {
         g_autofree char *path = NULL;
         *spool->fd = g_file_open_tmp("locktrace-XXXXXX", &path, error);

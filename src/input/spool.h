@@ -8,7 +8,7 @@
 #define SPOOL_BLOCK_BYTES (128 * KIB)
 
 typedef struct Spool {
-    int *fd; /* owned by the caller; -1 until the file is needed */
+    int *fd; /* owned by the caller; -1 until the file is needed. If NULL, nothing can be copied */
     uint64_t size;
     uint64_t max_bytes; /* or 0 */
     uint64_t packed;    /* the size of the outermost archives */

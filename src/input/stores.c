@@ -1,8 +1,10 @@
 #include "input/stores.h"
 
+#include "base/once.h"
 #include "input/newest_first.h"
 #include "input/reshape.h"
 #include "input/text_parse.h"
+#include "input/word_search.h"
 
 #define POD_KEYS "kubernetes.pod.name kubernetes.pod_name k8s.pod.name pod_name pod "
 #define ELASTIC                                                                 \
@@ -204,10 +206,27 @@ static const Store *first_to_fit(const Store *first, size_t count, Text head, Re
     return NULL;
 }
 
+static WordSearch *search_for_marks(void)
+{
+    WordSearch *search = g_new0(WordSearch, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(stores); i++)
+        if (!word_search_add(search, text_of(stores[i].mark)))
+            g_assert_not_reached();
+    return search;
+}
+
+/* One search for all the marks spares most files a search for each. */
+static bool may_have_mark(Text head)
+{
+    static WordSearch *marks;
+    ONCE(marks, search_for_marks());
+    return word_search_finds(marks, head);
+}
+
 const Store *store_detect(Text head, RecordScan *scan, bool *may_fit)
 {
     scan->syntax = syntax_of(head);
-    const Store *store = first_to_fit(stores, G_N_ELEMENTS(stores), head, scan, may_fit);
+    const Store *store = may_have_mark(head) ? first_to_fit(stores, G_N_ELEMENTS(stores), head, scan, may_fit) : NULL;
     return store || scan->syntax != RECORDS_CSV ? store
                                                 : first_to_fit(tables, G_N_ELEMENTS(tables), head, scan, &(bool){0});
 }

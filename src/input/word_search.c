@@ -55,7 +55,7 @@ static unsigned best_bit(const WordSearch *search, Text word)
     return best;
 }
 
-static bool add_word(WordSearch *search, Text word)
+bool word_search_add(WordSearch *search, Text word)
 {
     g_assert(word.length >= SHORTEST_SEARCH_WORD);
     if (search->count == MOST_SEARCH_WORDS)
@@ -101,7 +101,7 @@ static bool add_one_of(WordSearch *search, const GPtrArray *words)
             return true;
         longest = word.length > longest.length ? word : longest;
     }
-    return longest.length >= SHORTEST_SEARCH_WORD && add_word(search, longest);
+    return longest.length >= SHORTEST_SEARCH_WORD && word_search_add(search, longest);
 }
 
 /* Each alternative needs a word of its own, or else a group that needs one. */
