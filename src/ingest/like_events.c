@@ -35,6 +35,13 @@ static bool trusts_a_hash(ParseCache *cache, Text raw, Text text, const Fields *
     return false;
 }
 
+/* A wrapper may need a letter in a host's name, and a hash may happen to have none. */
+static bool wrapper_trusts_a_hash(ParseCache *cache, const Wrapper *wrapper, Text raw, Text text)
+{
+    return wrapper && !wrapper_ignores_hex(wrapper) &&
+           parse_cache_masks_letters(cache, raw, (Text){raw.data, raw.length - text.length});
+}
+
 static uint32_t find_no_values(G_GNUC_UNUSED void *data, G_GNUC_UNUSED Text text, G_GNUC_UNUSED Fields *found)
 {
     return 0;
@@ -67,7 +74,9 @@ void like_events_keep(Sink *sink, CachedParser parser, const Fields *fields, con
     g_autofree LikeModel *model = NULL;
     if (!parse_cache_find_note(cache, raw)) {
         size_t size = like_model_make(sink, fields, line, raw, &model);
-        if (!size || trusts_a_hash(cache, raw, line->text, fields) || !parse_cache_keep_note(cache, raw, model, size))
+        if (!size || trusts_a_hash(cache, raw, line->text, fields) ||
+            wrapper_trusts_a_hash(cache, sink->source->wrapper, raw, line->text) ||
+            !parse_cache_keep_note(cache, raw, model, size))
             return;
     }
     sink->like_events = cache;

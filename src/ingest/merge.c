@@ -203,8 +203,10 @@ static bool merge_part(Merge *merge, const EventBatch *batch, RunPart *part, Par
 
     take_events(merge, part, &place, events->count);
     const Trace *run = add_to_run(merge, part);
-    bool has_peers = run->peer || run->vector || run->kind_count[EVENT_SEND] || run->kind_count[EVENT_RECEIVE];
-    return !has_peers || run->processes.count <= LIMIT_PROCESSES ||
+    const uint32_t *count = run->kind_count;
+    bool has_messages =
+        run->vector || count[EVENT_SEND] || count[EVENT_RECEIVE] || count[EVENT_DEFER] || count[EVENT_QUEUE];
+    return !has_messages || run->processes.count <= LIMIT_PROCESSES ||
            error_set(error, "%s: past the limit of %d processes in a run with messages", merge->file.source->name,
                      LIMIT_PROCESSES);
 }

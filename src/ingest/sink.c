@@ -301,7 +301,7 @@ static bool is_about_a_lock(Text line)
 static bool looks_as_if_it_mattered(EventBatch *batch, Text line)
 {
     static Pattern *stems;
-    uint64_t hash = hash_without_hex(line), *recent = &batch->harmless_lines[hash % HARMLESS_LINES];
+    uint64_t hash = hash_without_hex_words(line), *recent = &batch->harmless_lines[hash % HARMLESS_LINES];
     if (hash && hash == *recent)
         return false;
     bool mattered =

@@ -35,7 +35,7 @@ struct Wrapper {
 typedef struct WrapperPatterns {
     Pattern *pattern, *proof;
     unsigned groups[4];
-    bool ignores_digits;
+    bool ignores_digits, ignores_hex;
 } WrapperPatterns;
 
 static Text without_line_end(Text text)
@@ -156,6 +156,7 @@ static WrapperPatterns *compile(const Wrapper *wrapper)
     compiled->proof = wrapper->proof ? pattern_new(wrapper->proof, NULL, NULL) : NULL;
     g_assert(compiled->pattern && !compiled->proof == !wrapper->proof);
     compiled->ignores_digits = !syntax_tells_digits_apart(wrapper->pattern);
+    compiled->ignores_hex = compiled->ignores_digits && !syntax_tells_hex_apart(wrapper->pattern);
     for (size_t member = 0; member < G_N_ELEMENTS(members); member++) {
         compiled->groups[member] = UINT16_MAX;
         const char *name;
@@ -209,6 +210,11 @@ Unwrapped wrapper_remove(const Wrapper *wrapper, Unwrapper *unwrapper, Line *lin
 bool wrapper_ignores_digits(const Wrapper *wrapper)
 {
     return wrapper->pattern ? compiled_of(wrapper)->ignores_digits : wrapper->decode == decode_docker;
+}
+
+bool wrapper_ignores_hex(const Wrapper *wrapper)
+{
+    return wrapper->pattern ? compiled_of(wrapper)->ignores_hex : wrapper_ignores_digits(wrapper);
 }
 
 /* Whether each escape in the JSON is one whose letter cannot be taken for a part of a hash, and that has no digits. */

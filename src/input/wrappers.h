@@ -33,6 +33,8 @@ Unwrapped wrapper_remove(const Wrapper *wrapper, Unwrapper *unwrapper, Line *lin
 
 /* True only if the wrapper is taken off in the same way from any two lines that differ in nothing but their digits. */
 bool wrapper_ignores_digits(const Wrapper *wrapper);
+/* The same for lines that differ in nothing but hexadecimal words. */
+bool wrapper_ignores_hex(const Wrapper *wrapper);
 /* Where a part of a line's text or envelope stands in `raw`, the line as it is in the file. NULL if the line was
  * cleaned, or if that part has an escape there. */
 const char *wrapper_locate(Text raw, Text text, Text part);

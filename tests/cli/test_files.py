@@ -255,5 +255,6 @@ def test_a_server_s_log_is_recognised_among_very_many_files(locktrace):
 
 
 def test_a_lock_log_may_name_a_new_holder_for_each_request(locktrace):
-    log = locktrace.write("a.csv", "process,event\n" + "".join(f"r{n},enter\nr{n},exit\n" for n in range(1000001)))
+    holds = "".join(f"r{n},enter,\nr{n},exit,\n" for n in range(1000001))
+    log = locktrace.write("a.csv", f"process,event,peer\nr0,blocked,r1\n{holds}")
     assert locktrace.json("check", log)["trace"]["sections"] == 1000001

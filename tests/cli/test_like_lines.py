@@ -4,7 +4,7 @@ import random
 import re
 
 import pytest
-from reading import read, read_with
+from reading import WORDS, read, read_with, remarks
 
 SYNTAXES = {
     "jsonl": lambda event: json.dumps(event),
@@ -227,3 +227,20 @@ def test_joined_and_wrapped_values_are_those_that_the_reader_would_give(locktrac
     like = events("")
     assert len(like) == len(lines)
     assert like == events("\x1b[0m")
+
+
+def test_a_host_that_is_a_hash_is_read_as_the_reader_would_read_it(locktrace):
+    """Compose's wrapper needs a letter in the host, and one of these has none."""
+    hosts = ["3fa4b2c1d9e0", "7be91c02aa41", "3fa4b2c1d9e0", "481920374655"]
+
+    def processes(ending):
+        log = "".join(f"{hosts[i // 2 % 4]}  | {['takes', 'drops'][i % 2]} the orders{ending}\n" for i in range(200))
+        return read_with(locktrace, "process", WORDS, f"Attaching to x\n{log}")
+
+    assert processes("") == processes("\x1b[0m")
+
+
+def test_a_harmless_line_does_not_hide_one_that_differs_in_a_letter_of_a_word(locktrace):
+    locktrace.write("f.yaml", WORDS)
+    log = locktrace.write("a.log", "takes\ndrops\nworker: block released to pool\nworker: flock released to pool\n")
+    assert [line for _, line, _ in remarks(locktrace, "--format", "f.yaml", log)] == [4]

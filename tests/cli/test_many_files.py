@@ -1,9 +1,10 @@
 """Small files share a batch, and a long series of files is judged by a sample. Neither may change what is read."""
+import gzip
 import json
 import random
 
 import pytest
-from reading import read, remarks
+from reading import WORDS, read, remarks
 
 RULES = r"""
 prefix: '^(?<time>[\d:.]+) '
@@ -75,3 +76,44 @@ def test_each_wrapped_file_of_a_series_names_its_own_host(locktrace):
 def test_a_series_whose_samples_say_nothing_of_locks_is_judged_file_by_file(locktrace):
     write_series(locktrace, lambda n: "Starting up\n" + (hold(0, as_json) if n in (1, 2) else "Nothing to do\n"))
     assert read(locktrace, "process", "logs") == ["client-1", "client-1", "client-2", "client-2"]
+
+
+@pytest.mark.parametrize("odd", [{"resource": "b"}, {"name": "b"}])
+def test_a_file_with_a_key_of_its_own_does_not_borrow_the_survey_of_its_series(locktrace, odd):
+    def text_of(number):
+        keys = odd if number == 2 else {}
+        return '{"process":"A","event":"start"}\n' + hold(number, lambda time, event: json.dumps(
+            {"time": time, "process": f"P{number:03}", "event": event, **keys}))
+
+    write_series(locktrace, text_of)
+    assert read(locktrace, "lock", "logs")[6:9] == read(locktrace, "lock", "logs/client-2.log")
+
+
+def test_a_csv_series_with_titles_loses_no_row(locktrace):
+    write_series(locktrace, lambda n: "Locks\n" + "\n" * (9 if n % 150 != 2 else 1) * 9 + "time,event\n"
+                 + hold(n, "{},{}".format))
+    assert len(read(locktrace, "event", "logs")) == 600
+
+
+@pytest.mark.parametrize("keys", ["defaults: {lock: 'of {file}'}", r"file: '(?<lock>client-\d+)'"])
+def test_like_lines_take_values_from_the_name_of_their_own_file(locktrace, keys):
+    write_series(locktrace, lambda n: "10:00:00.5 takes the lock\n10:00:00.6 drops the lock\n" * 5)
+    rules = locktrace.write("f.yaml", f"{keys}\n{WORDS}")
+    locks = read(locktrace, "lock", "--format", rules, "logs")
+    assert [lock.removeprefix("of ") for lock in locks] == [f"client-{n}" for n in range(300) for _ in range(10)]
+
+
+def test_a_large_folder_is_opened_on_several_threads_as_on_one(locktrace):
+    """Most files are read where they are. The others need the spool, or are no logs."""
+    def text_of(number):
+        text = hold(number, as_json)
+        falling = "".join(reversed((text + hold(number + 400, as_json)).splitlines(keepends=True)))
+        odd = [gzip.compress(text.encode()), text.encode("utf-16"), text.replace("\n", "\r"), falling, b"\1\2\3" * 99]
+        return odd[number % 10] if number % 10 < len(odd) else text
+
+    write_series(locktrace, text_of)
+    locktrace.write("logs/main.c", "int main;")
+    (locktrace.folder / "logs/same.log").hardlink_to(locktrace.folder / "logs/client-9.log")
+    one, many = (locktrace.json("check", "--jobs", jobs, "--exclude", "client-8.log", "logs") for jobs in "14")
+    assert one == many
+    assert one["trace"]["sections"] == 300 - 1
