@@ -52,10 +52,3 @@ static inline uint32_t pair_map_add(PairMap *map, uint64_t row, uint64_t column)
         map->table[key] = ++map->count;
     return map->table[key] - 1;
 }
-
-/* Where a search for the pair begins, for a caller to fetch ahead of time. */
-static inline const void *pair_map_place(const PairMap *map, uint64_t row, uint64_t column)
-{
-    uint64_t key = row * map->columns + column;
-    return map->table ? (const void *)&map->table[key] : &map->slots[hash_mix(key) & map->mask];
-}

@@ -18,7 +18,7 @@ enum {
     SECTION_TENTATIVE = 0x200, /* so far only uses or heartbeats at the start of the log show it */
 };
 
-#define LOOK_AHEAD 8 /* events */
+#define BLOCK_EVENTS 128
 
 /* One process at one lock. */
 typedef struct ProcessAtLock {
@@ -70,12 +70,17 @@ static void list_as_used(SectionFinder *finder, uint32_t event)
     *first = event;
 }
 
-static inline ProcessAtLock *state_of(SectionFinder *finder, uint32_t event)
+static inline ProcessAtLock *find_state(SectionFinder *finder, uint32_t event)
 {
     static const ProcessAtLock blank = {NONE, NONE, NONE};
+    return process_lock_value(&finder->states, event, &blank, sizeof blank);
+}
+
+static inline ProcessAtLock *state_of(SectionFinder *finder, uint32_t event)
+{
     if (G_UNLIKELY(finder->first_used))
         list_as_used(finder, event);
-    return process_lock_value(&finder->states, event, &blank, sizeof blank);
+    return find_state(finder, event);
 }
 
 static uint32_t outer_of(const SectionFinder *finder, uint32_t section)
@@ -126,6 +131,12 @@ static bool begins_inside(SectionFinder *finder, ProcessAtLock *state, uint32_t 
     return false;
 }
 
+static inline void end_section(Section *section, uint32_t event)
+{
+    section->exit = section->end = section->held_until = event;
+    section->flags &= ~SECTION_TENTATIVE;
+}
+
 static inline void close_section(SectionFinder *finder, ProcessAtLock *state, uint32_t event)
 {
     uint8_t kind = finder->trace->kind[event];
@@ -135,8 +146,7 @@ static inline void close_section(SectionFinder *finder, ProcessAtLock *state, ui
         return;
     }
     Section *section = &finder->sections->items[state->inside];
-    section->exit = section->end = section->held_until = event;
-    section->flags &= ~SECTION_TENTATIVE;
+    end_section(section, event);
     state->inside = kind == EVENT_LOSE && !(section->flags & SECTION_PERMIT) ? NONE : outer_of(finder, state->inside);
 }
 
@@ -201,10 +211,39 @@ static inline void take_message(SectionFinder *finder, uint32_t event)
     }
 }
 
-/* The state is looked up before the branch on the kind, since the processor often mispredicts that branch. */
-static inline void take_lock_step(SectionFinder *finder, uint32_t event)
+/* `chosen` is all ones or all zeros. */
+static inline uint32_t either(uint32_t chosen, uint32_t yes, uint32_t no)
 {
-    ProcessAtLock *state = state_of(finder, event);
+    return no ^ ((yes ^ no) & chosen);
+}
+
+/* Takes a request, an exclusive entry from outside, or an exit from inside; false for any other step. These come in no
+ * order that the processor can predict, so there is no branch on the kind. A new section is always written after the
+ * last one, and is counted only for an entry. */
+static inline bool take_usual_step(SectionFinder *finder, ProcessAtLock *state, uint32_t event)
+{
+    uint8_t kind = finder->trace->kind[event];
+    ProcessAtLock was = *state;
+    uint32_t asks = -(kind == EVENT_REQUEST), enters = -(kind == EVENT_ENTER), exits = -(kind == EVENT_EXIT);
+    if (G_UNLIKELY(!(asks | either(-(was.inside == NONE), enters, exits)) || finder->trace->flags[event] & FLAG_SHARED))
+        return false;
+    Section *items = finder->sections->items;
+    uint32_t next = finder->sections->count, left = either(exits, was.inside, next);
+    end_section(&items[left], event);
+    items[next] = (Section){was.request, event, NONE, NONE, event, event};
+    finder->sections->count = next + (enters & 1);
+    state->inside = either(enters, next, either(exits, outer_of(finder, left & exits), was.inside));
+    state->request = either(asks & -(was.request == NONE), event, was.request | enters);
+    state->last = either(enters, event, was.last);
+    return true;
+}
+
+static inline void take_lock_step(SectionFinder *finder, ProcessAtLock *state, uint32_t event)
+{
+    if (G_UNLIKELY(finder->first_used))
+        list_as_used(finder, event);
+    if (G_LIKELY(!finder->sections->capacities && take_usual_step(finder, state, event)))
+        return;
     uint8_t kind = finder->trace->kind[event];
     if (kind == EVENT_REQUEST)
         ask(state, event);
@@ -218,26 +257,40 @@ static inline void take_lock_step(SectionFinder *finder, uint32_t event)
         prolong_section(finder, state, event);
 }
 
-static void take_events(SectionFinder *finder)
+/* The states of a block of events are all looked up first, so that the lookups do not wait for each other. */
+static void take_block(SectionFinder *finder, const uint32_t *events, unsigned count)
 {
     const Trace *trace = finder->trace;
+    uint32_t places[BLOCK_EVENTS];
+    for (unsigned i = 0; i < count; i++) {
+        const ProcessAtLock *state = trace->kind[events[i]] <= EVENT_LOSE ? find_state(finder, events[i]) : NULL;
+        __builtin_prefetch(state);
+        places[i] = state ? state - (ProcessAtLock *)finder->states.values : NONE;
+    }
+    for (unsigned i = 0; i < count; i++) {
+        if (places[i] != NONE)
+            take_lock_step(finder, (ProcessAtLock *)finder->states.values + places[i], events[i]);
+        else if (kind_ends_process(trace->kind[events[i]]))
+            go_down(finder, events[i]);
+        else if ((finder->inferring || finder->sends_ask) && is_message(trace, events[i]))
+            take_message(finder, events[i]);
+    }
+}
+
+static void take_events(SectionFinder *finder)
+{
     const Order *order = finder->order;
     bool messages_matter = finder->inferring || finder->sends_ask;
     unsigned kinds = order->sorted || messages_matter ? ~0U : ~(KIND_BIT(EVENT_SEND) | KIND_BIT(EVENT_RECEIVE));
-    uint32_t at;
-    FOR_EACH_OF_KINDS (at, trace, kinds) {
-        uint32_t event = order_event(order, at);
-        if (trace->kind[event] <= EVENT_LOSE) {
-            if (at + 2 * LOOK_AHEAD < trace->count)
-                process_lock_prefetch(&finder->states, order_event(order, at + LOOK_AHEAD),
-                                      order_event(order, at + 2 * LOOK_AHEAD), sizeof(ProcessAtLock));
-            take_lock_step(finder, event);
-        } else if (kind_ends_process(trace->kind[event])) {
-            go_down(finder, event);
-        } else if (messages_matter && is_message(trace, event)) {
-            take_message(finder, event);
+    uint32_t at, events[BLOCK_EVENTS], count = 0;
+    FOR_EACH_OF_KINDS (at, finder->trace, kinds) {
+        events[count++] = order_event(order, at);
+        if (count == BLOCK_EVENTS) {
+            take_block(finder, events, count);
+            count = 0;
         }
     }
+    take_block(finder, events, count);
     for (uint32_t i = 0; i < finder->states.index.count; i++)
         end_wait(finder, (ProcessAtLock *)finder->states.values + i, NONE);
 }

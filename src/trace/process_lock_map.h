@@ -48,19 +48,6 @@ static inline void *process_lock_value(ProcessLockMap *map, uint32_t event, cons
     return process_lock_value_of(map, map->trace->process[event], trace_lock(map->trace, event), blank, size);
 }
 
-/* A lookup waits for memory twice: for the index, then for the value. This starts to fetch the value for an event that
- * comes `soon`, and the index for one that comes `later`. GCC would drop the call if it were not inlined. */
-__attribute__((always_inline)) static inline void process_lock_prefetch(const ProcessLockMap *map, uint32_t soon,
-                                                                        uint32_t later, size_t size)
-{
-    const Trace *trace = map->trace;
-    __builtin_prefetch(pair_map_place(&map->index, trace_lock(trace, later), trace->process[later]));
-    uint32_t index =
-        map->index.table ? pair_map_find(&map->index, trace_lock(trace, soon), trace->process[soon]) : NONE;
-    if (map->values)
-        __builtin_prefetch((const char *)map->values + (index == NONE ? 0 : index) * size);
-}
-
 /* process_lock_value for a table of indexes, which are NONE at first. */
 static inline uint32_t *process_lock_at(ProcessLockMap *map, uint32_t event)
 {
