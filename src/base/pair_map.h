@@ -35,7 +35,7 @@ uint32_t pair_map_add_hashed(PairMap *map, uint64_t key);
 static inline PairSlot *pair_map_first(const PairMap *map, uint64_t row, uint64_t column)
 {
     PairSlot *first = map->firsts ? &map->firsts[map->firsts_by_row ? row : column] : NULL;
-    return first && (!first->id || first->key == row * map->columns + column) ? first : NULL;
+    return first && (!first->id | (first->key == row * map->columns + column)) ? first : NULL;
 }
 
 /* The pair's number. A new pair gets the count of those before it. */
@@ -44,11 +44,21 @@ static inline uint32_t pair_map_add(PairMap *map, uint64_t row, uint64_t column)
     uint64_t key = row * map->columns + column;
     if (!map->table) {
         PairSlot *first = pair_map_first(map, row, column);
-        if (first && !first->id)
-            *first = (PairSlot){key, ++map->count};
-        return first ? first->id - 1 : pair_map_add_hashed(map, key);
+        if (!first)
+            return pair_map_add_hashed(map, key);
+        /* New pairs may come often and in no order, so there is no branch on that. */
+        uint32_t is_new = !first->id;
+        map->count += is_new;
+        *first = (PairSlot){key, first->id | (map->count & -is_new)};
+        return first->id - 1;
     }
     if (!map->table[key])
         map->table[key] = ++map->count;
     return map->table[key] - 1;
+}
+
+/* Starts to fetch the hash table's slot at which a search for the pair begins. */
+static inline void pair_map_prefetch(const PairMap *map, uint64_t row, uint64_t column)
+{
+    __builtin_prefetch(&map->slots[hash_mix(row * map->columns + column) & map->mask]);
 }

@@ -49,10 +49,11 @@ typedef struct HoldWalk {
     uint32_t *earlier;    /* by event of a hold: the one before it, or NONE */
 } HoldWalk;
 
+static const NameAtLock unseen;
+
 static inline NameAtLock *name_at(HoldWalk *walk, uint32_t event)
 {
-    static const NameAtLock blank;
-    return process_lock_value(&walk->names, event, &blank, sizeof blank);
+    return process_lock_value(&walk->names, event, &unseen, sizeof unseen);
 }
 
 /* Renewals that name one request, then another, and then the first again, come from two holders. */
@@ -69,30 +70,39 @@ static void follow_renewal(HoldWalk *walk, NameAtLock *name, uint32_t event)
     name->renewed_by_other = !same;
 }
 
-/* Most logs have no second entry or request, and need only this pass. It does not branch on the common kinds, since
- * those come in no order that a processor can predict. */
+/* Returns whether the name is to be followed. It does not branch on the common kinds, since those come in no order that
+ * a processor can predict. */
+static inline bool count_step(HoldWalk *walk, NameAtLock *name, uint32_t event)
+{
+    uint8_t kind = walk->trace->kind[event];
+    if (kind == EVENT_RENEW) {
+        follow_renewal(walk, name, event);
+        return false;
+    }
+    bool asks = kind == EVENT_REQUEST, enters = kind == EVENT_ENTER;
+    bool leaves = (kind == EVENT_EXIT) | (kind == EVENT_LOSE), inside = name->depth;
+    if (G_UNLIKELY(name->renewal) && (enters || leaves))
+        name->renewal = name->renewed_by_other = 0;
+    name->last_free ^= (name->last_free ^ event) & -(uint32_t)(leaves & (name->depth == 1));
+    name->depth += enters - (leaves & inside);
+    name->followed |= (enters & inside) | (asks & name->asks);
+    name->asks = asks | (leaves & name->asks);
+    return name->followed;
+}
+
+/* Most logs have no second entry or request, and need only this pass. */
 static bool find_second_steps(HoldWalk *walk)
 {
+    const Trace *trace = walk->trace;
+    unsigned by_author = trace->author ? KIND_BIT(EVENT_REQUEST) | KIND_BIT(EVENT_ABORT) | KIND_BIT(EVENT_RENEW) : 0;
+    KindCursor cursor =
+        first_of_kinds(trace, by_author | KIND_BIT(EVENT_ENTER) | KIND_BIT(EVENT_EXIT) | KIND_BIT(EVENT_LOSE));
+    uint32_t events[PROCESS_LOCK_BLOCK], places[PROCESS_LOCK_BLOCK];
     bool found = false;
-    uint32_t event;
-    unsigned by_author =
-        walk->trace->author ? KIND_BIT(EVENT_REQUEST) | KIND_BIT(EVENT_ABORT) | KIND_BIT(EVENT_RENEW) : 0;
-    FOR_EACH_OF_KINDS (event, walk->trace,
-                       by_author | KIND_BIT(EVENT_ENTER) | KIND_BIT(EVENT_EXIT) | KIND_BIT(EVENT_LOSE)) {
-        NameAtLock *name = name_at(walk, event);
-        uint8_t kind = walk->trace->kind[event];
-        if (kind == EVENT_RENEW) {
-            follow_renewal(walk, name, event);
-            continue;
-        }
-        bool asks = kind == EVENT_REQUEST, enters = kind == EVENT_ENTER;
-        bool leaves = (kind == EVENT_EXIT) | (kind == EVENT_LOSE), inside = name->depth;
-        if (G_UNLIKELY(name->renewal) && (enters || leaves))
-            name->renewal = name->renewed_by_other = 0;
-        name->last_free ^= (name->last_free ^ event) & -(uint32_t)(leaves & (name->depth == 1));
-        name->depth += enters - (leaves & inside);
-        found |= name->followed |= (enters & inside) | (asks & name->asks);
-        name->asks = asks | (leaves & name->asks);
+    for (unsigned count; (count = take_of_kinds(&cursor, trace, events, PROCESS_LOCK_BLOCK));) {
+        process_lock_places(&walk->names, events, count, &unseen, sizeof unseen, places);
+        for (unsigned i = 0; i < count; i++)
+            found |= count_step(walk, (NameAtLock *)walk->names.values + places[i], events[i]);
     }
     return found;
 }

@@ -202,7 +202,7 @@ Inputs *inputs_open(const char *const *paths, const InputSettings *rules, GError
     if (*paths)
         return NULL;
     sources_arrange(inputs->sources);
-    return pieces_join(&walk.intake.spool, inputs->sources, error) ? g_steal_pointer(&inputs) : NULL;
+    return pieces_join(&walk.intake.spool, inputs->sources, rules->jobs, error) ? g_steal_pointer(&inputs) : NULL;
 }
 
 Inputs *inputs_from_text(const char *name, const char *text)

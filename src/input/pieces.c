@@ -1,7 +1,13 @@
 #include "input/pieces.h"
 
+#include "base/once.h"
+#include "base/threads.h"
 #include "input/rewrite.h"
 #include "input/text_parse.h"
+
+#include <stdatomic.h>
+
+#define SEARCH_BYTES (256 * KIB)
 
 enum {
     DOCKER_PIECE_BYTES = 16 * 1024
@@ -51,16 +57,61 @@ bool is_container_log(Text head)
     return text_starts_with(head, "{\"log\":") || read_cri_piece(head, &(Piece){0});
 }
 
-static bool has_pieces(const Source *source, Pairs *pairs, GError **error)
+static WordSearch *search_for_cri_pieces(void)
 {
-    g_auto(LineBuffer) lines = {0};
+    WordSearch *search = g_new0(WordSearch, 1);
+    word_search_add(search, text_of("stdout P"));
+    word_search_add(search, text_of("stderr P"));
+    return search;
+}
+
+/* Few lines are pieces, so this spares nearly all from being split. */
+static bool may_hold_piece(Text lines)
+{
+    static WordSearch *cri_pieces;
+    ONCE(cri_pieces, search_for_cri_pieces());
+    for (size_t half = DOCKER_PIECE_BYTES / 2, at = 0; at + half <= lines.length; at += half)
+        if (!memchr(lines.data + at, '\n', half))
+            return true;
+    return word_search_finds(cri_pieces, lines);
+}
+
+static bool holds_piece(LineBuffer *lines, Pairs *pairs)
+{
     Piece piece;
-    for (Line line; lines_walk(&lines, source, &line, error);)
+    for (Line line; lines_next(lines, &line);)
         if ((read_cri_piece(line.text, &piece) ||
              (line.text.length > DOCKER_PIECE_BYTES && read_docker_piece(line.text, pairs, &piece))) &&
             piece.goes_on)
             return true;
     return false;
+}
+
+typedef struct PieceSearch {
+    const Source *source;
+    _Atomic uint64_t next;
+    atomic_bool found;
+} PieceSearch;
+
+/* A part that cannot be read counts as a find. The joining then reports it. */
+static void *search_for_piece(void *data)
+{
+    PieceSearch *search = data;
+    g_auto(LineBuffer) lines = {0};
+    g_auto(Pairs) pairs = {0};
+    for (uint64_t from;
+         !search->found && (from = atomic_fetch_add(&search->next, SEARCH_BYTES)) < search->source->size;)
+        if (!lines_load(&lines, search->source, from, from + SEARCH_BYTES, NULL) ||
+            (may_hold_piece(lines_loaded(&lines)) && holds_piece(&lines, &pairs)))
+            search->found = true;
+    return NULL;
+}
+
+static bool has_pieces(const Source *source, unsigned jobs)
+{
+    PieceSearch search = {source};
+    threads_run(MIN(jobs, source->size / MIB), search_for_piece, &search);
+    return search.found;
 }
 
 static void end_line(Rewriter *rewriter, OpenLine *line, uint32_t number, unsigned flags)
@@ -112,16 +163,15 @@ static Source *join(Spool *spool, const Source *source, OpenLine open[2], bool i
     return rewriter_finish(&rewriter, NULL, error);
 }
 
-bool pieces_join(Spool *spool, GPtrArray *sources, GError **error)
+bool pieces_join(Spool *spool, GPtrArray *sources, unsigned jobs, GError **error)
 {
     g_autoptr(GString) out_time = g_string_new(NULL), out_text = g_string_new(NULL), err_time = g_string_new(NULL),
                        err_text = g_string_new(NULL);
     OpenLine open[2] = {{out_time, out_text}, {err_time, err_text}};
-    g_auto(Pairs) pairs = {0};
     GError *failure = NULL;
     for (unsigned i = 0; i < sources->len && !failure; i++) {
         Source *source = sources->pdata[i], *next = i + 1 < sources->len ? sources->pdata[i + 1] : NULL;
-        if (!source->of_container || !(open[0].open || open[1].open || has_pieces(source, &pairs, &failure)))
+        if (!source->of_container || !(open[0].open || open[1].open || has_pieces(source, jobs)))
             continue;
         bool is_last = !next || !next->of_container || !g_str_equal(next->stream, source->stream);
         source_replace((Source **)&sources->pdata[i], join(spool, source, open, is_last, &failure));

@@ -7,4 +7,4 @@
 bool is_container_log(Text head);
 /* Replaces each container log that has pieces with a copy that has none. The files of a rotation must be adjacent and
  * oldest first, since a line may go on in the next. */
-bool pieces_join(Spool *spool, GPtrArray *sources, GError **error);
+bool pieces_join(Spool *spool, GPtrArray *sources, unsigned jobs, GError **error);

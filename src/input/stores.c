@@ -209,9 +209,12 @@ static const Store *first_to_fit(const Store *first, size_t count, Text head, Re
 static WordSearch *search_for_marks(void)
 {
     WordSearch *search = g_new0(WordSearch, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(stores); i++)
-        if (!word_search_add(search, text_of(stores[i].mark)))
+    for (size_t i = 0; i < G_N_ELEMENTS(stores); i++) {
+        Text mark = text_of(stores[i].mark);
+        text_skip(&mark, "\"");
+        if (!word_search_add(search, mark))
             g_assert_not_reached();
+    }
     return search;
 }
 

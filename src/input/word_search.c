@@ -57,7 +57,7 @@ static unsigned best_bit(const WordSearch *search, Text word)
 
 bool word_search_add(WordSearch *search, Text word)
 {
-    g_assert(word.length >= SHORTEST_SEARCH_WORD);
+    g_assert(word.length >= SHORTEST_SEARCH_WORD && word.data[0] >= '@' && word.data[2] >= '@');
     if (search->count == MOST_SEARCH_WORDS)
         return false;
     for (size_t i = 0; i < MIN(word.length, LONGEST_SEARCH_WORD); i++)

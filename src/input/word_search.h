@@ -37,7 +37,8 @@ typedef struct WordSearch {
 /* A search for words such as "lock|mutex", made on first use and kept in a static `cache`. Each word has at least
  * SHORTEST_SEARCH_WORD letters, and is found in any case. */
 const WordSearch *word_search_once(WordSearch **cache, const char *words);
-/* Adds any text of SHORTEST_SEARCH_WORD bytes or more. False if the search is full. */
+/* Adds a text of SHORTEST_SEARCH_WORD bytes or more, whose first and third are letters, @ or _. False if the search is
+ * full. */
 bool word_search_add(WordSearch *search, Text word);
 /* Adds words so that the search finds every line in which the valid pattern matches. False if that cannot be done. */
 bool word_search_add_pattern(WordSearch *search, const char *pattern);

@@ -18,14 +18,14 @@ enum {
     SECTION_TENTATIVE = 0x200, /* so far only uses or heartbeats at the start of the log show it */
 };
 
-#define BLOCK_EVENTS 128
-
 /* One process at one lock. */
 typedef struct ProcessAtLock {
     uint32_t inside;  /* the innermost open section, or NONE */
     uint32_t request; /* the open request, or NONE */
     uint32_t last;    /* the `enter` of its last section; NONE if it has had none */
 } ProcessAtLock;
+
+static const ProcessAtLock unseen = {NONE, NONE, NONE};
 
 typedef struct SectionFinder {
     Order *order;
@@ -70,17 +70,11 @@ static void list_as_used(SectionFinder *finder, uint32_t event)
     *first = event;
 }
 
-static inline ProcessAtLock *find_state(SectionFinder *finder, uint32_t event)
-{
-    static const ProcessAtLock blank = {NONE, NONE, NONE};
-    return process_lock_value(&finder->states, event, &blank, sizeof blank);
-}
-
 static inline ProcessAtLock *state_of(SectionFinder *finder, uint32_t event)
 {
     if (G_UNLIKELY(finder->first_used))
         list_as_used(finder, event);
-    return find_state(finder, event);
+    return process_lock_value(&finder->states, event, &unseen, sizeof unseen);
 }
 
 static uint32_t outer_of(const SectionFinder *finder, uint32_t section)
@@ -257,16 +251,11 @@ static inline void take_lock_step(SectionFinder *finder, ProcessAtLock *state, u
         prolong_section(finder, state, event);
 }
 
-/* The states of a block of events are all looked up first, so that the lookups do not wait for each other. */
 static void take_block(SectionFinder *finder, const uint32_t *events, unsigned count)
 {
     const Trace *trace = finder->trace;
-    uint32_t places[BLOCK_EVENTS];
-    for (unsigned i = 0; i < count; i++) {
-        const ProcessAtLock *state = trace->kind[events[i]] <= EVENT_LOSE ? find_state(finder, events[i]) : NULL;
-        __builtin_prefetch(state);
-        places[i] = state ? state - (ProcessAtLock *)finder->states.values : NONE;
-    }
+    uint32_t places[PROCESS_LOCK_BLOCK];
+    process_lock_places(&finder->states, events, count, &unseen, sizeof unseen, places);
     for (unsigned i = 0; i < count; i++) {
         if (places[i] != NONE)
             take_lock_step(finder, (ProcessAtLock *)finder->states.values + places[i], events[i]);
@@ -282,15 +271,13 @@ static void take_events(SectionFinder *finder)
     const Order *order = finder->order;
     bool messages_matter = finder->inferring || finder->sends_ask;
     unsigned kinds = order->sorted || messages_matter ? ~0U : ~(KIND_BIT(EVENT_SEND) | KIND_BIT(EVENT_RECEIVE));
-    uint32_t at, events[BLOCK_EVENTS], count = 0;
-    FOR_EACH_OF_KINDS (at, finder->trace, kinds) {
-        events[count++] = order_event(order, at);
-        if (count == BLOCK_EVENTS) {
-            take_block(finder, events, count);
-            count = 0;
-        }
+    KindCursor cursor = first_of_kinds(finder->trace, kinds);
+    uint32_t events[PROCESS_LOCK_BLOCK];
+    for (unsigned count; (count = take_of_kinds(&cursor, finder->trace, events, PROCESS_LOCK_BLOCK));) {
+        for (unsigned i = 0; order->sorted && i < count; i++)
+            events[i] = order_event(order, events[i]);
+        take_block(finder, events, count);
     }
-    take_block(finder, events, count);
     for (uint32_t i = 0; i < finder->states.index.count; i++)
         end_wait(finder, (ProcessAtLock *)finder->states.values + i, NONE);
 }

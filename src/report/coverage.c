@@ -22,7 +22,7 @@ static void find_busiest(CoveredNames *covered, const Names *names, const uint32
         covered->count++;
         if (covered->listed < COVERAGE_NAMES)
             covered->listed++;
-        else if (!is_busier(tally, covered->busiest[COVERAGE_NAMES - 1]))
+        else if (tally.sections <= covered->busiest[COVERAGE_NAMES - 1].sections)
             continue;
         unsigned place = covered->listed - 1;
         for (; place && is_busier(tally, covered->busiest[place - 1]); place--)

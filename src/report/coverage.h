@@ -17,7 +17,7 @@ typedef struct NameTally {
 typedef struct CoveredNames {
     uint32_t count;                    /* all that have a section */
     unsigned listed;                   /* how many of them are in `busiest` */
-    NameTally busiest[COVERAGE_NAMES]; /* most sections first, then by name */
+    NameTally busiest[COVERAGE_NAMES]; /* most sections first, then by name. Of equals, those seen first get in */
 } CoveredNames;
 
 typedef struct Coverage {

@@ -39,3 +39,14 @@ static inline uint32_t next_of_kinds(KindCursor *cursor, const Trace *trace)
 /* Sets `event`, which the caller declares, to each in turn whose KIND_BIT is among `kinds`. */
 #define FOR_EACH_OF_KINDS(event, trace, kinds) \
     for (KindCursor kind_cursor = first_of_kinds(trace, kinds); ((event) = next_of_kinds(&kind_cursor, trace)) != NONE;)
+
+/* Puts up to `most` of the next events in `events`, and returns how many. */
+static inline unsigned take_of_kinds(KindCursor *cursor, const Trace *trace, uint32_t *events, unsigned most)
+{
+    KindCursor own = *cursor; /* the compiler can keep this one in registers */
+    unsigned count = 0;
+    while (count < most && (events[count] = next_of_kinds(&own, trace)) != NONE)
+        count++;
+    *cursor = own;
+    return count;
+}

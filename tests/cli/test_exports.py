@@ -230,6 +230,16 @@ def test_pieces_are_joined_across_streams_and_rotations(locktrace, runtime, seed
     assert read(locktrace, BASIC, "logs") == rows
 
 
+@pytest.mark.parametrize("runtime", [cri, docker])
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_the_only_split_line_of_a_large_log_is_joined(locktrace, runtime, stream):
+    other = [runtime("stdout", "process=A event=use", True)] * 20000
+    text = f"process=B pad={'x' * 16384} event=enter"
+    split = [runtime(stream, text[:16384], False), runtime(stream, text[16384:], True)]
+    log = locktrace.write("0.log", lines(other * 2 + split + other))
+    assert locktrace.json("query", "SELECT process FROM events WHERE event = 'enter'", log) == [{"process": "B"}]
+
+
 def test_a_message_that_journalctl_left_out_could_be_an_entry(locktrace):
     def verdict(message):
         return locktrace.json("check", locktrace.write("a.log", lines(
