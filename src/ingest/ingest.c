@@ -326,8 +326,10 @@ static bool read_views(const ReadPlan *plan, const Options *options, const Inges
                        GError **error)
 {
     g_auto(InputPart) servers = input_part(plan, true);
+    if (!servers.places->len)
+        return true;
     g_auto(InputPart) others = input_part(plan, false);
-    if (!servers.places->len || !others.places->len)
+    if (!others.places->len)
         return true;
     g_autoptr(Log) clients = read_clients(&others, plan->inputs, CLIENT_FORMATS, options, setup, error);
     if (!clients || !has_entries(clients))

@@ -30,7 +30,7 @@ typedef void FileAction(const FileVisit *visit, FilePlan *file, Source *source);
 struct FileVisit {
     ReadPlan *plan;
     const Reader *const *candidates;
-    /* These are by source, and only for plan_detect. `alike` is `series` by the shapes of their lines. */
+    /* These are by source, and only for plan_detect. `alike` groups the files by the shapes of their lines. */
     const SeriesMember *series, *alike;
     bool *differs;        /* some sample of this first file's series cannot stand for it */
     bool *surveys_differ; /* the same for the surveys of `alike` */
@@ -260,7 +260,7 @@ static void follow_series(const FileVisit *visit, FilePlan *file, Source *source
         return;
     if (visit->differs[member.first] || source->rewritten)
         detect(visit, file, source);
-    else if (surveyed)
+    else if (surveyed && surveyed->reader == visit->plan->files[member.first].reader)
         *file = (FilePlan){surveyed->reader, surveyed->survey, .borrows_survey = true};
     else
         assign(file, source, visit->plan->files[member.first].reader);

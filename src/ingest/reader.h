@@ -39,8 +39,8 @@ struct Reader {
      * freed with g_free. May be NULL. */
     void *(*survey)(const Reader *reader, const LineSample *head);
     /* Asked of two files that start with the same shapes of line: would any such file be read rightly with either
-     * survey? If the samples of a series all agree, its other files get no survey of their own, and one state may read
-     * several of them. May be NULL. */
+     * survey? If the samples of many such files all agree, the others get no survey of their own, and one state may
+     * read several of them. May be NULL. */
     bool (*surveys_agree)(const void *survey, const void *other);
     /* Adds to one file's survey what another file of the log shows. May be NULL. */
     void (*share)(void *survey, const void *other);

@@ -6,21 +6,26 @@
 
 #include <fnmatch.h>
 
+enum {
+    LONGEST_LISTED = 24 /* bytes of a word */
+};
+
 static const char *base_of(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
 
-/* Whether the word, in any case, is in a list such as " a b c ". */
+/* Whether the word, in any case, is in a list in lower case, such as " a b c ". */
 static bool is_listed(Text word, const char *list)
 {
-    for (const char *at = list + 1, *end; *at; at = end + 1) {
-        end = strchr(at, ' ');
-        if ((size_t)(end - at) == word.length && g_ascii_strncasecmp(at, word.data, word.length) == 0)
-            return true;
-    }
-    return false;
+    char spaced[LONGEST_LISTED + sizeof "  "] = " ";
+    if (!word.length || word.length > LONGEST_LISTED || text_contains(word, " "))
+        return false;
+    for (size_t i = 0; i < word.length; i++)
+        spaced[1 + i] = g_ascii_tolower(word.data[i]);
+    spaced[1 + word.length] = ' ';
+    return strstr(list, spaced);
 }
 
 static const char *extension_of(const char *path)
@@ -34,7 +39,7 @@ bool name_is_clutter(const char *path)
     for (Text rest = text_of(path); rest.length;) {
         Text part = text_take_until(&rest, "/");
         if ((text_starts_with(part, ".") && !is_listed(part, " . .. ")) ||
-            is_listed(part, " __MACOSX __pycache__ node_modules Thumbs.db desktop.ini locktrace.yaml "))
+            is_listed(part, " __macosx __pycache__ node_modules thumbs.db desktop.ini locktrace.yaml "))
             return true;
     }
     return false;
@@ -54,10 +59,10 @@ const char *name_rules_out(const char *path)
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (is_listed(text_of(extension_of(path)), kinds[i].extensions))
             return kinds[i].reason;
-    if (is_listed(text_of(base_of(path)), " Makefile Dockerfile CMakeLists.txt requirements.txt pom.xml package.json "
+    if (is_listed(text_of(base_of(path)), " makefile dockerfile cmakelists.txt requirements.txt pom.xml package.json "
                                           "package-lock.json "))
         return "source code";
-    return is_listed(text_of(base_of(path)), " README README.txt LICENSE LICENSE.txt ") ? "a document" : NULL;
+    return is_listed(text_of(base_of(path)), " readme readme.txt license license.txt ") ? "a document" : NULL;
 }
 
 bool name_is_excluded(const char *path, const GPtrArray *globs)
@@ -97,12 +102,14 @@ static char *current_name(const char *name, char **suffix, Match *match)
         return g_strdup_printf("%.*scurrent.log", (int)(base_of(name) - name), name);
     }
     static Pattern *rotated;
-    pattern_once(&rotated, "^(.*?[^/])(?|\\.(\\d{1,4})()|[-._](\\d{4}-?\\d\\d-?\\d\\d[-._T\\d]*?)(\\.[a-z]+|)"
+    pattern_once(&rotated, "^(.+?)(?|\\.(\\d{1,4})()|[-._](\\d{4}-?\\d\\d-?\\d\\d[-._T\\d]*?)(\\.[a-z]+|)"
                            "|[-._](previous)(\\.[a-z]+|))$");
-    if (pattern_find(rotated, text_of(name), 0, false, match) != FOUND_MATCH)
+    const char *base = base_of(name);
+    if (pattern_find(rotated, text_of(base), 0, false, match) != FOUND_MATCH)
         return NULL;
     *suffix = g_strdup_printf("%.*s", TEXT_ARGS(match_group(match, 2)));
-    return g_strdup_printf("%.*s%.*s", TEXT_ARGS(match_group(match, 1)), TEXT_ARGS(match_group(match, 3)));
+    return g_strdup_printf("%.*s%.*s%.*s", (int)(base - name), name, TEXT_ARGS(match_group(match, 1)),
+                           TEXT_ARGS(match_group(match, 3)));
 }
 
 /* Oldest first: an earlier date is older, and so is a higher count. */

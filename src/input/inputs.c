@@ -1,13 +1,14 @@
 #include "input/inputs.h"
 
 #include "base/names.h"
-#include "base/sort.h"
 #include "base/threads.h"
 #include "input/file_names.h"
 #include "input/intake.h"
 #include "input/pieces.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -22,21 +23,15 @@ typedef struct InputWalk {
     const char *root; /* the real path that a confined walk stays under */
 } InputWalk;
 
-typedef struct FileId {
-    uint64_t device, inode;
-} FileId;
-
-typedef struct FolderEntry {
-    char *path;
-    FileId id;
-    Source *prepared; /* or NULL */
-} FolderEntry;
-
-/* A folder's files are prepared on all cores, and then added in the order of their names. */
+/* A large folder's files are prepared on all cores, and then added in the order of their names. */
 typedef struct Folder {
     const Intake *intake;
-    GArray *entries; /* FolderEntry */
-    atomic_uint next;
+    const char *path;
+    int fd;
+    int count;
+    struct dirent **entries;
+    PreparedFile *prepared; /* by entry */
+    atomic_int next;
 } Folder;
 
 static bool add_path(InputWalk *walk, const char *path, unsigned depth, GError **error);
@@ -72,74 +67,75 @@ void inputs_unref(Inputs *inputs)
     g_atomic_rc_box_release_full(inputs, inputs_clear);
 }
 
-static FileId id_of(const struct stat *status)
-{
-    return (FileId){status->st_dev, status->st_ino};
-}
-
 static bool is_new(InputWalk *walk, FileId id)
 {
     uint32_t known = walk->seen.count;
     return names_intern(&walk->seen, (Text){(const char *)&id, sizeof id}) == known;
 }
 
-static void entry_clear(void *data)
+static void folder_clear(Folder *folder)
 {
-    FolderEntry *entry = data;
-    g_free(entry->path);
-    source_free(entry->prepared);
+    for (int i = 0; i < folder->count; i++) {
+        free(folder->entries[i]);
+        source_free(folder->prepared[i].source);
+    }
+    free((void *)folder->entries);
+    g_free(folder->prepared);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Folder, folder_clear)
+
+static int is_wanted(const struct dirent *entry)
+{
+    return !g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, "..") && !name_is_clutter(entry->d_name);
 }
 
-static GArray *list_folder(const char *path, GError **error)
+static int compare_entries(const struct dirent **a, const struct dirent **b)
 {
-    g_autoptr(GDir) folder = g_dir_open(path, 0, error);
-    if (!folder)
-        return NULL;
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; (name = g_dir_read_name(folder));)
-        if (!name_is_clutter(name))
-            g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_name_pointers);
-    GArray *entries = g_array_sized_new(false, false, sizeof(FolderEntry), names->len);
-    g_array_set_clear_func(entries, entry_clear);
-    for (unsigned i = 0; i < names->len; i++)
-        *array_push(entries, FolderEntry) = (FolderEntry){g_build_filename(path, g_ptr_array_index(names, i), NULL)};
-    return entries;
+    return names_compare((*a)->d_name, (*b)->d_name);
 }
 
-static void *prepare_entries(void *data)
+static char *path_of_entry(const Folder *folder, int index)
+{
+    return g_build_filename(folder->path, folder->entries[index]->d_name, NULL);
+}
+
+static void *prepare_files(void *data)
 {
     Folder *folder = data;
-    for (unsigned i; (i = folder->next++) < folder->entries->len;) {
-        FolderEntry *entry = &g_array_index(folder->entries, FolderEntry, i);
-        struct stat status;
-        if (name_is_excluded(entry->path, folder->intake->rules->excludes) || lstat(entry->path, &status) != 0)
-            continue;
-        entry->id = id_of(&status);
-        entry->prepared = intake_prepare(folder->intake, entry->path, &status);
+    for (int i; (i = folder->next++) < folder->count;) {
+        g_autofree char *path = path_of_entry(folder, i);
+        if (folder->entries[i]->d_type == DT_REG && !name_is_excluded(path, folder->intake->rules->excludes))
+            folder->prepared[i] = intake_prepare(folder->intake, path, folder->fd, folder->entries[i]->d_name);
     }
     return NULL;
 }
 
-static bool add_entry(InputWalk *walk, FolderEntry *entry, unsigned depth, GError **error)
+static bool add_entry(InputWalk *walk, Folder *folder, int index, unsigned depth, GError **error)
 {
-    if (!entry->prepared)
-        return add_path(walk, entry->path, depth, error);
-    return !is_new(walk, entry->id) || intake_add(&walk->intake, g_steal_pointer(&entry->prepared), error);
+    PreparedFile *file = &folder->prepared[index];
+    if (file->source)
+        return !is_new(walk, file->id) || intake_add(&walk->intake, g_steal_pointer(&file->source), error);
+    g_autofree char *path = path_of_entry(folder, index);
+    return add_path(walk, path, depth, error);
 }
 
 static bool add_folder(InputWalk *walk, const char *path, unsigned depth, GError **error)
 {
     if (depth == LIMIT_NESTING)
         return error_set(error, "%s: folders are nested deeper than the limit of %d", path, LIMIT_NESTING);
-    g_autoptr(GArray) entries = list_folder(path, error);
-    if (!entries)
-        return false;
-    unsigned threads = MIN(walk->intake.rules->jobs, entries->len / FILES_WORTH_A_THREAD);
-    if (threads > 1 && walk->intake.files + entries->len <= LIMIT_FILES)
-        threads_run(threads, prepare_entries, &(Folder){&walk->intake, entries});
-    for (unsigned i = 0; i < entries->len; i++)
-        if (!add_entry(walk, &g_array_index(entries, FolderEntry, i), depth + 1, error))
+    g_auto(Folder) folder = {&walk->intake, path};
+    folder.count = scandir(path, &folder.entries, is_wanted, compare_entries);
+    if (folder.count < 0)
+        return error_set(error, "%s: %s", path, g_strerror(errno));
+    folder.prepared = g_new0(PreparedFile, folder.count);
+    unsigned threads = folder.count / FILES_WORTH_A_THREAD;
+    folder.fd = threads > 1 && walk->intake.files + folder.count <= LIMIT_FILES ? open(path, O_PATH | O_CLOEXEC) : -1;
+    if (folder.fd >= 0) {
+        threads_run(MIN(threads, walk->intake.rules->jobs), prepare_files, &folder);
+        close(folder.fd);
+    }
+    for (int i = 0; i < folder.count; i++)
+        if (!add_entry(walk, &folder, i, depth + 1, error))
             return false;
     return true;
 }
@@ -168,7 +164,7 @@ static bool add_path(InputWalk *walk, const char *path, unsigned depth, GError *
             return named ? error_set(error, "%s: %s", path, g_strerror(errno))
                          : intake_skip(intake, path, "a broken link");
     }
-    if (!is_new(walk, id_of(&status)))
+    if (!is_new(walk, file_id_of(&status)))
         return true;
     if (S_ISDIR(status.st_mode))
         return add_folder(walk, path, depth, error);

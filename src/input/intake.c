@@ -197,33 +197,45 @@ bool intake_pipe(Intake *intake, const char *name, int fd, GError **error)
     return add_source(intake, source, 0, error);
 }
 
+/* Takes the descriptor. */
+static bool add_regular_file(Intake *intake, const char *path, int fd, const struct stat *status, bool named,
+                             GError **error)
+{
+    Source *source = source_new(path);
+    source->named = named;
+    source->open_file = fd;
+    source_set_file(source, path, fd, status);
+    return add_source(intake, source, 0, error);
+}
+
 bool intake_file(Intake *intake, const char *path, const struct stat *status, bool named, GError **error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_set(error, "%s: %s", path, g_strerror(errno));
-    if (S_ISREG(status->st_mode)) {
-        Source *source = source_new(path);
-        source->named = named;
-        source->open_file = fd;
-        source_set_file(source, path, fd, status);
-        return add_source(intake, source, 0, error);
-    }
+    if (S_ISREG(status->st_mode))
+        return add_regular_file(intake, path, fd, status, named, error);
     bool added = intake_pipe(intake, path, fd, error);
     close(fd);
     return added;
 }
 
 /* The file goes the usual way, into an intake of its own. That has no spool, so any step that needs a copy fails. */
-Source *intake_prepare(const Intake *intake, const char *path, const struct stat *status)
+PreparedFile intake_prepare(const Intake *intake, const char *path, int folder, const char *name)
 {
-    if (!S_ISREG(status->st_mode) || (uint64_t)status->st_size >= LARGE_FILE_BYTES)
-        return NULL;
+    int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return (PreparedFile){0};
+    struct stat status;
+    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || (uint64_t)status.st_size >= LARGE_FILE_BYTES) {
+        close(fd);
+        return (PreparedFile){0};
+    }
     g_autoptr(Inputs) inputs = inputs_new();
     g_auto(RepeatCounter) exported = {0};
     Intake own = {inputs, intake->rules, {.progress = intake->spool.progress}, &exported};
-    bool added = intake_file(&own, path, status, false, NULL) && inputs->sources->len;
-    return added ? g_ptr_array_steal_index(inputs->sources, 0) : NULL;
+    bool added = add_regular_file(&own, path, fd, &status, false, NULL) && inputs->sources->len;
+    return (PreparedFile){added ? g_ptr_array_steal_index(inputs->sources, 0) : NULL, file_id_of(&status)};
 }
 
 bool intake_add(Intake *intake, Source *prepared, GError **error)

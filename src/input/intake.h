@@ -19,7 +19,21 @@ bool intake_pipe(Intake *intake, const char *name, int fd, GError **error);
 /* Lists the file as passed over, and returns true. */
 bool intake_skip(Intake *intake, const char *name, const char *reason);
 
-/* Does the work of intake_file for a file in a folder, on any thread, and changes nothing in the intake. The result is
- * for intake_add. It is NULL unless the file is a small log that is read where it is; intake_file must then see it. */
-Source *intake_prepare(const Intake *intake, const char *path, const struct stat *status);
+typedef struct FileId {
+    uint64_t device, inode;
+} FileId;
+
+static inline FileId file_id_of(const struct stat *status)
+{
+    return (FileId){status->st_dev, status->st_ino};
+}
+
+typedef struct PreparedFile {
+    Source *source; /* for intake_add, or NULL */
+    FileId id;
+} PreparedFile;
+
+/* Does the work of intake_file for the regular file `name` in the open `folder`, on any thread, and changes nothing in
+ * the intake. There is a source only for a small log that is read where it is; intake_file must see any other file. */
+PreparedFile intake_prepare(const Intake *intake, const char *path, int folder, const char *name);
 bool intake_add(Intake *intake, Source *prepared, GError **error);

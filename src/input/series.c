@@ -44,6 +44,7 @@ uint64_t series_line_shapes(Text head, bool is_whole_file)
             break;
         uint64_t shape = line.length <= LONGEST_TEXT ? hash_without_hex(line) : 0;
         shape = shape ? shape : text_hash(line);
+        shape += !count && !text_has_digit(line); /* a header counts as one only at the top */
         bool known = false;
         for (unsigned i = 0; i < count; i++)
             known |= shapes[i] == shape;
@@ -64,8 +65,8 @@ SeriesMember *series_find(const Inputs *inputs, bool by_line_shapes)
     Names outlines = {0};
     for (unsigned i = 0; i < count; i++) {
         const Source *source = inputs_source(inputs, i);
-        uint64_t key[] = {source->outline, by_line_shapes ? source->line_shapes : 0};
-        ids[i] = names_intern(&outlines, (Text){(const char *)key, sizeof key});
+        const uint64_t *key = by_line_shapes ? &source->line_shapes : &source->outline;
+        ids[i] = names_intern(&outlines, (Text){(const char *)key, sizeof *key});
         if (!all[ids[i]].files++)
             all[ids[i]].first = i;
     }

@@ -17,6 +17,6 @@ typedef struct SeriesMember {
 uint64_t series_outline(const char *name, Text head);
 /* A hash of the set of the head's lines, each without its digits and hashes. Their order and number do not count. */
 uint64_t series_line_shapes(Text head, bool is_whole_file);
-/* By source. With `by_line_shapes`, the files of a series must also have the same shapes of line at their start. Free
+/* By source. With `by_line_shapes`, files are instead grouped by the shapes of the lines at their start. Free
  * the result with g_free. */
 SeriesMember *series_find(const Inputs *inputs, bool by_line_shapes);
