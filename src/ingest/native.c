@@ -32,11 +32,6 @@ static void *survey_file(const Reader *reader, const LineSample *head)
     return g_memdup2(&survey, sizeof survey);
 }
 
-static bool surveys_agree(const void *survey, const void *other)
-{
-    return native_surveys_agree(survey, other);
-}
-
 /* A process that was never served has only `acquire` lines, so the other files must say what that word means. */
 static void share_survey(void *to, const void *from)
 {
@@ -250,9 +245,9 @@ static void close_file(void *data)
     g_free(state);
 }
 
-#define NATIVE                                                                                                         \
-    .detect = detect, .survey = survey_file, .surveys_agree = surveys_agree, .share = share_survey, .open = open_file, \
-    .read = read_line, .close = close_file
+#define NATIVE                                                                                            \
+    .detect = detect, .survey = survey_file, .share = share_survey, .open = open_file, .read = read_line, \
+    .close = close_file
 
 const Reader jsonl_reader = {"jsonl", "JSON Lines, with the event's fields as keys", NATIVE};
 const Reader csv_reader = {"csv", "CSV, with the event's fields as its header", NATIVE};

@@ -195,7 +195,8 @@ static void survey_whole_file(NativeSurvey *survey, const Source *source, const 
     use_hold_keys(survey, others);
 }
 
-static void choose_keys(NativeSurvey *survey, const LineSample *head, const Pairs *header)
+/* True if the rest of the file must be searched, to judge the keys that are no field. */
+static bool choose_keys(NativeSurvey *survey, const LineSample *head, const Pairs *header)
 {
     g_autofree KeyCount *count = NULL;
     g_autoptr(HoldKeys) others = NULL;
@@ -216,7 +217,7 @@ static void choose_keys(NativeSurvey *survey, const LineSample *head, const Pair
             find_nested_key(count, &record);
     }
     if (!count)
-        return;
+        return false;
     time_parser_free(count->times);
     for (unsigned meaning = 0; meaning < KEY_MEANINGS; meaning++)
         copy_word(survey->keys[meaning], text_of(best_key(count, meaning, 0)));
@@ -226,12 +227,12 @@ static void choose_keys(NativeSurvey *survey, const LineSample *head, const Pair
     /* With no `process`, a file that has the keys below needs a draft, which looks at them itself. */
     if (!count->uses[FIELD_PROCESS][0].fits) {
         *survey->keys[KEY_MAY_NAME] = '\0';
-        return;
+        return false;
     }
     if (!*survey->keys[KEY_MAY_NAME])
         copy_word(survey->keys[KEY_MAY_NAME], text_of(count->nested));
     use_hold_keys(survey, others);
-    survey->with_other_keys = hold_keys_any(others);
+    return !head->whole && hold_keys_any(others);
 }
 
 void native_survey_keys(const NativeSurvey *survey, Vocabulary *keys)
@@ -398,22 +399,8 @@ NativeSurvey native_survey(Syntax syntax, const LineSample *head)
     g_auto(Pairs) header = {0};
     if (!begin_survey(&survey, head, &header))
         return (NativeSurvey){syntax, columns_survey(head, field_vocabulary())};
-    choose_keys(&survey, head, &header);
-    if (survey.with_other_keys && !head->whole)
+    if (choose_keys(&survey, head, &header))
         survey_whole_file(&survey, head->source, &header);
     finish_survey(&survey, head, &header);
     return survey;
-}
-
-/* Only what the lines' order and digits can change is compared, since their shapes are the same. */
-bool native_surveys_agree(const NativeSurvey *a, const NativeSurvey *b)
-{
-    for (unsigned meaning = 0; meaning < KEY_MEANINGS; meaning++)
-        if (!g_str_equal(a->keys[meaning], b->keys[meaning]))
-            return false;
-    /* Below a title, a header may stand at another place in each file. */
-    bool no_title = a->columns.first_row <= 1 && a->columns.first_row == b->columns.first_row;
-    return no_title && !a->with_other_keys && !b->with_other_keys && !a->native == !b->native &&
-           (a->with_process || a->thread_changes == b->thread_changes) && a->attempts == b->attempts &&
-           g_str_equal(a->second_exit, b->second_exit);
 }

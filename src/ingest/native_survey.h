@@ -27,7 +27,6 @@ typedef struct NativeSurvey {
     bool mode_inverted;                 /* the mode's key is like `exclusive`, so `false` means shared */
     bool with_process;
     bool with_messages;
-    bool with_other_keys;        /* its holds have keys that are no field, which were judged by their values */
     bool prefixed;               /* some text stands before a record's first key */
     bool thread_changes;         /* a hold is released on another thread */
     WordUse attempts;            /* of `lock`, `acquire` and `entering` */
@@ -38,8 +37,6 @@ typedef struct NativeSurvey {
 bool native_detect(Syntax syntax, const LineSample *head);
 /* Keys that are no field are also judged by lines from all over the file. */
 NativeSurvey native_survey(Syntax syntax, const LineSample *head);
-/* See Reader.surveys_agree. */
-bool native_surveys_agree(const NativeSurvey *a, const NativeSurvey *b);
 /* Fills an empty vocabulary with the keys, whose slots are their meanings. */
 void native_survey_keys(const NativeSurvey *survey, Vocabulary *keys);
 /* A small whole number under `ts` is more likely a logical clock. */

@@ -1,6 +1,6 @@
 #include "ingest/parse_cache.h"
 
-#include "input/masked_text.h"
+#include "ingest/masked_text.h"
 #include "input/text.h"
 
 enum {

@@ -5,7 +5,7 @@
  *     00:00:00.000 P0 sent reply to P0      the line with its digits masked, which is the cache's key
  *     [   time   ] []      [   ]    []      the spans of its values, which the cache keeps
  *
- * The letters of hashes are masked too, if the parser cannot see those either (input/masked_text.h).
+ * The letters of hashes are masked too, if the parser cannot see those either (ingest/masked_text.h).
  *
  * Any line may miss the cache, and then goes to the parser. */
 #pragma once

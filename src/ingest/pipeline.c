@@ -110,10 +110,9 @@ static bool begin_chunk(TaskProgress *progress, uint32_t index)
 {
     const ReadPlan *plan = progress->pipeline->plan;
     Sink *sink = &progress->worker->sink;
-    SinkFile file = {inputs_source(plan->inputs, index), index, plan->files[index].survey};
     if (progress->batch && !progress->task->in_order && batch_can_go_on(progress->batch) &&
         (progress->in_first_run || !inputs_begins_stream(plan->inputs, index))) {
-        sink_next_file(sink, file);
+        sink_next_file(sink, inputs_source(plan->inputs, index), index);
         return true;
     }
     submit_batch(progress);
@@ -122,7 +121,7 @@ static bool begin_chunk(TaskProgress *progress, uint32_t index)
     EventBatch *spare = work_task_reuse(progress->queued);
     progress->batch = spare ? spare : batch_new();
     progress->in_first_run = inputs_begins_stream(plan->inputs, index);
-    sink_begin(sink, progress->batch, plan->files[index].reader, file);
+    sink_begin(sink, progress->batch, plan->files[index].reader, inputs_source(plan->inputs, index), index);
     return true;
 }
 
@@ -164,13 +163,11 @@ static void run_task(WorkTask *queued, void *input, unsigned worker, void *data)
     if (!pipeline->workers[worker])
         pipeline->workers[worker] = g_memdup2(&(ReadWorker){.sink = {pipeline->rules}}, sizeof(ReadWorker));
     TaskProgress progress = {pipeline, pipeline->workers[worker], task, queued};
-    const FilePlan *files = pipeline->plan->files;
-    for (uint32_t first = task->source, last = first; first <= task->last_source && !progress.stopped; first = ++last) {
-        while (last < task->last_source &&
-               (task->in_order || (files[first].survey && files[last + 1].survey == files[first].survey)))
-            last++;
-        read_files(&progress, first, last);
-    }
+    if (task->in_order)
+        read_files(&progress, task->source, task->last_source);
+    else
+        for (uint32_t index = task->source; index <= task->last_source && !progress.stopped; index++)
+            read_files(&progress, index, index);
     submit_batch(&progress);
 }
 

@@ -2,9 +2,9 @@
 
 #include "base/threads.h"
 #include "ingest/catalog.h"
+#include "ingest/masked_text.h"
 #include "ingest/usual_words.h"
 #include "input/limits.h"
-#include "input/masked_text.h"
 #include "input/series.h"
 #include "input/text.h"
 
@@ -24,19 +24,14 @@ enum {
     ALIKE_LINES_JUDGED_OF_MANY = 2,
 };
 
-typedef struct FileVisit FileVisit;
-typedef void FileAction(const FileVisit *visit, FilePlan *file, Source *source);
-
-struct FileVisit {
+typedef struct FileVisit {
     ReadPlan *plan;
+    void (*action)(const struct FileVisit *visit, FilePlan *file, Source *source);
     const Reader *const *candidates;
-    /* These are by source, and only for plan_detect. `alike` groups the files by the shapes of their lines. */
-    const SeriesMember *series, *alike;
-    bool *differs;        /* some sample of this first file's series cannot stand for it */
-    bool *surveys_differ; /* the same for the surveys of `alike` */
-    FileAction *action;
+    const SeriesMember *series; /* these two are by source, and only for plan_detect */
+    const bool *differs;        /* some sample of this first file's series cannot stand for it */
     atomic_uint next;
-};
+} FileVisit;
 
 ReadPlan *plan_new(Inputs *inputs, unsigned jobs)
 {
@@ -48,8 +43,7 @@ ReadPlan *plan_new(Inputs *inputs, unsigned jobs)
 void plan_free(ReadPlan *plan)
 {
     for (unsigned i = 0; i < plan->inputs->sources->len; i++) {
-        if (!plan->files[i].borrows_survey)
-            g_free(plan->files[i].survey);
+        g_free(plan->files[i].survey);
         g_free(plan->files[i].host);
         g_clear_error(&plan->files[i].error);
     }
@@ -108,8 +102,8 @@ static uint64_t reader_score(const Reader *reader, const LineSample *head)
     SinkSettings rules = {0};
     g_autoptr(EventBatch) batch = batch_new();
     g_auto(Sink) sink = {&rules};
+    sink_begin(&sink, batch, reader, head->source, 0);
     g_autofree void *survey = reader->survey ? reader->survey(reader, head) : NULL;
-    sink_begin(&sink, batch, reader, (SinkFile){head->source, 0, survey});
     void *state = reader->open(reader, head->source, survey);
     for (unsigned i = 0; i < head->count && !batch->error; i++)
         reader->read(state, &head->lines[i], &sink);
@@ -252,32 +246,15 @@ static void visit_sample(const FileVisit *visit, FilePlan *file, Source *source)
         detect(visit, file, source);
 }
 
-/* For a file that is no sample of its series. `surveyed` is a file whose survey fits it, or NULL. */
-static void follow_series(const FileVisit *visit, FilePlan *file, Source *source, const FilePlan *surveyed)
+static void visit_rest_of_series(const FileVisit *visit, FilePlan *file, Source *source)
 {
     SeriesMember member = visit->series[file - visit->plan->files];
     if (member.is_sample)
         return;
     if (visit->differs[member.first] || source->rewritten)
         detect(visit, file, source);
-    else if (surveyed && surveyed->reader == visit->plan->files[member.first].reader)
-        *file = (FilePlan){surveyed->reader, surveyed->survey, .borrows_survey = true};
     else
         assign(file, source, visit->plan->files[member.first].reader);
-}
-
-static void visit_sample_of_alike(const FileVisit *visit, FilePlan *file, Source *source)
-{
-    if (visit->alike[file - visit->plan->files].is_sample)
-        follow_series(visit, file, source, NULL);
-}
-
-static void visit_rest(const FileVisit *visit, FilePlan *file, Source *source)
-{
-    SeriesMember member = visit->alike[file - visit->plan->files];
-    if (!member.is_sample)
-        follow_series(visit, file, source,
-                      visit->surveys_differ[member.first] ? NULL : &visit->plan->files[member.first]);
 }
 
 static void *visit_files(void *data)
@@ -294,11 +271,9 @@ static void *visit_files(void *data)
     return NULL;
 }
 
-static bool run_visit(FileVisit *visit, FileAction *action, GError **error)
+static bool run_visit(FileVisit *visit, GError **error)
 {
     ReadPlan *plan = visit->plan;
-    visit->action = action;
-    visit->next = 0;
     threads_run(MIN(plan->jobs, plan->inputs->sources->len / FILES_WORTH_A_THREAD), visit_files, visit);
     for (unsigned i = 0; i < plan->inputs->sources->len; i++) {
         if (plan->files[i].error) {
@@ -317,42 +292,28 @@ static bool can_stand_for_series(const ReadPlan *plan, unsigned sample, unsigned
            (file->reader || file->tells_of_entry);
 }
 
-static bool survey_can_stand_for_series(const ReadPlan *plan, unsigned sample, unsigned first)
-{
-    const FilePlan *file = &plan->files[sample];
-    return file->reader && file->reader == plan->files[first].reader && file->reader->surveys_agree &&
-           !inputs_source(plan->inputs, sample)->rewritten &&
-           file->reader->surveys_agree(file->survey, plan->files[first].survey);
-}
-
 bool plan_detect(ReadPlan *plan, const Reader *const *candidates, GError **error)
 {
     if (!candidates && plan->detected)
         return true;
     plan->detected |= !candidates;
-    unsigned count = plan->inputs->sources->len;
-    g_autofree SeriesMember *series = series_find(plan->inputs, false), *alike = series_find(plan->inputs, true);
-    g_autofree bool *differs = g_new0(bool, count), *surveys_differ = g_new0(bool, count);
-    FileVisit visit = {plan, candidates, series, alike, differs, surveys_differ};
-    if (!run_visit(&visit, visit_sample, error))
+    g_autofree SeriesMember *series = series_find(plan->inputs);
+    if (!run_visit(&(FileVisit){plan, visit_sample, candidates, series}, error))
         return false;
-    for (unsigned i = 0; i < count; i++)
+    g_autofree bool *differs = g_new0(bool, plan->inputs->sources->len);
+    for (unsigned i = 0; i < plan->inputs->sources->len; i++)
         differs[series[i].first] |= series[i].is_sample && !can_stand_for_series(plan, i, series[i].first);
-    if (!run_visit(&visit, visit_sample_of_alike, error))
-        return false;
-    for (unsigned i = 0; i < count; i++)
-        surveys_differ[alike[i].first] |= alike[i].is_sample && !survey_can_stand_for_series(plan, i, alike[i].first);
-    return run_visit(&visit, visit_rest, error);
+    return run_visit(&(FileVisit){plan, visit_rest_of_series, candidates, series, differs}, error);
 }
 
 bool plan_search(ReadPlan *plan, GError **error)
 {
-    return run_visit(&(FileVisit){plan}, visit_to_assign, error);
+    return run_visit(&(FileVisit){plan, visit_to_assign}, error);
 }
 
 bool plan_assign(ReadPlan *plan, const Reader *reader, GError **error)
 {
-    return run_visit(&(FileVisit){plan, &reader}, visit_to_assign, error);
+    return run_visit(&(FileVisit){plan, visit_to_assign, &reader}, error);
 }
 
 /* The first file of those that share collects from all the others, and then tells them. */

@@ -7,7 +7,6 @@
 typedef struct FilePlan {
     const Reader *reader; /* NULL while none is known */
     void *survey;
-    bool borrows_survey; /* from the first file that has the same shapes of line */
     unsigned judged;     /* lines of its start that no reader knew */
     bool tells_of_entry; /* one of those lines does; found only among many files */
     bool ignored;

@@ -38,10 +38,6 @@ struct Reader {
     /* Finds what every chunk must know about the file's start, such as its columns. `open` gets the result, which is
      * freed with g_free. May be NULL. */
     void *(*survey)(const Reader *reader, const LineSample *head);
-    /* Asked of two files that start with the same shapes of line: would any such file be read rightly with either
-     * survey? If the samples of many such files all agree, the others get no survey of their own, and one state may
-     * read several of them. May be NULL. */
-    bool (*surveys_agree)(const void *survey, const void *other);
     /* Adds to one file's survey what another file of the log shows. May be NULL. */
     void (*share)(void *survey, const void *other);
 
@@ -72,7 +68,8 @@ typedef enum CachedParser {
     CACHED_PARSERS,
 } CachedParser;
 
-/* For parse_with_cache. It lasts for as long as this thread uses one reader with one survey. */
+/* For parse_with_cache. It lasts for as long as this thread uses one reader or, if that has a survey, reads one file.
+ */
 ParseCache **sink_parse_cache(Sink *sink, CachedParser parser);
 
 /* For a reader that works an event out for itself: start from event_blank, and set the kind, location, flags, times and

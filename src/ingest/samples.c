@@ -30,7 +30,7 @@ static bool event_agrees(const Yaml *map, const Source *source, const Trace *tra
     SinkSettings rules = {0};
     g_autoptr(EventBatch) batch = batch_new();
     g_auto(Sink) sink = {&rules};
-    sink_begin(&sink, batch, &jsonl_reader, (SinkFile){source});
+    sink_begin(&sink, batch, &jsonl_reader, source, 0);
     if (!yaml_expect(map, YAML_MAP, "an event", error) || !emit_expected(&sink, map, trace, event, error))
         return false;
     const Trace *expected = sink.part->trace;

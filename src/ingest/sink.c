@@ -2,10 +2,10 @@
 
 #include "ingest/catalog.h"
 #include "ingest/holders.h"
+#include "ingest/masked_text.h"
 #include "ingest/unread.h"
 #include "ingest/usual_words.h"
 #include "input/limits.h"
-#include "input/masked_text.h"
 #include "input/text_parse.h"
 
 enum {
@@ -116,11 +116,11 @@ static void set_reader(Sink *sink, const Reader *reader)
     word_cache_reset(&sink->messages);
 }
 
-/* A parse depends only on the reader and its survey. But a line's model may hold a value from the file's name. */
-static void begin_file(Sink *sink, SinkFile file)
+static void begin_file(Sink *sink, const Source *source, uint32_t source_index)
 {
-    const Source *source = file.source, *before = sink->source;
-    if (file.survey != sink->survey)
+    /* A parse depends only on the reader and its survey. But a line's model may hold a value from the file's name. */
+    const Source *before = sink->source;
+    if (source != before && sink->reader->survey)
         clear_parse_caches(sink);
     bool models_differ =
         before && source != before && (sink->reader->uses_file_names || source->wrapper || before->wrapper);
@@ -128,9 +128,8 @@ static void begin_file(Sink *sink, SinkFile file)
         if (sink->parse_caches[parser])
             parse_cache_drop_notes(sink->parse_caches[parser]);
     sink->source = source;
-    sink->survey = file.survey;
     sink->like_events_refused = 0;
-    sink->batch->source = file.index;
+    sink->batch->source = source_index;
     sink->file_process = text_of(source->process);
     sink->prefix = text_of("");
     sink->like_events = NULL;
@@ -138,7 +137,7 @@ static void begin_file(Sink *sink, SinkFile file)
     g_string_truncate(sink->entry_line, 0);
 }
 
-void sink_begin(Sink *sink, EventBatch *batch, const Reader *reader, SinkFile file)
+void sink_begin(Sink *sink, EventBatch *batch, const Reader *reader, const Source *source, uint32_t source_index)
 {
     if (sink->reader) {
         time_parser_free(sink->times);
@@ -159,7 +158,7 @@ void sink_begin(Sink *sink, EventBatch *batch, const Reader *reader, SinkFile fi
     sink->batch = batch;
     batch_reset(batch);
     add_part(sink, false, NONE);
-    begin_file(sink, file);
+    begin_file(sink, source, source_index);
 }
 
 bool batch_can_go_on(const EventBatch *batch)
@@ -168,14 +167,14 @@ bool batch_can_go_on(const EventBatch *batch)
            !batch->sentences->len && !batch->ambiguous_line;
 }
 
-void sink_next_file(Sink *sink, SinkFile file)
+void sink_next_file(Sink *sink, const Source *source, uint32_t source_index)
 {
     EventBatch *batch = sink->batch;
     g_assert(batch_can_go_on(batch));
     *array_push(batch->plain_files, PlainFile) =
         (PlainFile){batch->source, sink->part->trace->count, batch->events, batch->unmatched, batch->naming};
     batch->events = batch->unmatched = batch->naming = 0;
-    begin_file(sink, file);
+    begin_file(sink, source, source_index);
 }
 
 void sink_new_run(Sink *sink)

@@ -99,7 +99,6 @@ struct Sink {
     const SinkSettings *rules;
     const Reader *reader;
     const Source *source;
-    const void *survey; /* of that source */
     Text file_process;
     Text prefix; /* of the current line, or a value in it, if that may name a holder */
     EventBatch *batch;
@@ -128,18 +127,12 @@ struct Sink {
 void sink_clear(Sink *sink);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sink, sink_clear)
 
-typedef struct SinkFile {
-    const Source *source;
-    uint32_t index; /* of the source */
-    const void *survey;
-} SinkFile;
-
 /* Empties the batch and starts to fill it. */
-void sink_begin(Sink *sink, EventBatch *batch, const Reader *reader, SinkFile file);
+void sink_begin(Sink *sink, EventBatch *batch, const Reader *reader, const Source *source, uint32_t source_index);
 /* Whether the file that has just been read is a PlainFile, so that the batch can take another. */
 bool batch_can_go_on(const EventBatch *batch);
 /* Goes on to another file of the same reader, in the same batch. */
-void sink_next_file(Sink *sink, SinkFile file);
+void sink_next_file(Sink *sink, const Source *source, uint32_t source_index);
 /* Adds a remark about the line, unless the text is empty. */
 void sink_remark(Sink *sink, RemarkKind kind, const Line *line, Text text);
 /* Later events go to the run of this name. */

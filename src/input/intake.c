@@ -138,7 +138,6 @@ static bool keep_text(Intake *intake, Source *owned, char buffer[HEAD_BYTES], Te
         return false;
     source_keep_start(source, SOURCE_COMPARED_BYTES);
     source->outline = series_outline(source->name, head);
-    source->line_shapes = series_line_shapes(head, head.length == source->size);
     if (source->size < LARGE_FILE_BYTES || intake->open_files++ >= MOST_OPEN_FILES)
         source_close(source);
     g_ptr_array_add(intake->inputs->sources, g_steal_pointer(&source));

@@ -15,8 +15,5 @@ typedef struct SeriesMember {
 
 /* A hash that is equal for the files of one series. `head` is the file's start. */
 uint64_t series_outline(const char *name, Text head);
-/* A hash of the set of the head's lines, each without its digits and hashes. Their order and number do not count. */
-uint64_t series_line_shapes(Text head, bool is_whole_file);
-/* By source. With `by_line_shapes`, files are instead grouped by the shapes of the lines at their start. Free
- * the result with g_free. */
-SeriesMember *series_find(const Inputs *inputs, bool by_line_shapes);
+/* By source. Free it with g_free. */
+SeriesMember *series_find(const Inputs *inputs);

@@ -21,7 +21,7 @@ typedef struct Source {
     bool of_container;             /* a container runtime wrote it, and may have split its lines */
     const struct Wrapper *wrapper; /* around each of its lines, or NULL */
     uint32_t wrappers_ruled_out;   /* for wrapper_detect */
-    uint64_t outline, line_shapes; /* see series.h */
+    uint64_t outline;              /* see series.h */
 
     char *path; /* NULL unless the bytes are in a file of their own */
     int spool;

@@ -78,21 +78,15 @@ def test_a_series_whose_samples_say_nothing_of_locks_is_judged_file_by_file(lock
     assert read(locktrace, "process", "logs") == ["client-1", "client-1", "client-2", "client-2"]
 
 
-@pytest.mark.parametrize("odd", [{"resource": "b"}, {"name": "b"}])
-def test_a_file_with_a_key_of_its_own_does_not_borrow_the_survey_of_its_series(locktrace, odd):
+def test_each_file_of_a_series_shows_for_itself_whether_holds_change_thread(locktrace):
+    """Only the digits of the lines tell client-2 from the others."""
     def text_of(number):
-        keys = odd if number == 2 else {}
-        return '{"process":"A","event":"start"}\n' + hold(number, lambda time, event: json.dumps(
-            {"time": time, "process": f"P{number:03}", "event": event, **keys}))
+        threads = {"enter": [11, 12], "exit": [12, 11] if number == 2 else [11, 12]}
+        return "".join(hold(2 * number + turn, lambda time, event: f"time={time} host=web{number:03} "
+                            f"thread={threads[event][turn]} event={event}") for turn in range(2))
 
     write_series(locktrace, text_of)
-    assert read(locktrace, "lock", "logs")[6:9] == read(locktrace, "lock", "logs/client-2.log")
-
-
-def test_a_csv_series_with_titles_loses_no_row(locktrace):
-    write_series(locktrace, lambda n: "Locks\n" + "\n" * (9 if n % 150 != 2 else 1) * 9 + "time,event\n"
-                 + hold(n, "{},{}".format))
-    assert len(read(locktrace, "event", "logs")) == 600
+    locktrace("check", "logs", status=0)
 
 
 @pytest.mark.parametrize("keys", ["defaults: {lock: 'of {file}'}", r"file: '(?<lock>client-\d+)'"])

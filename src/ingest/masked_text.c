@@ -1,4 +1,4 @@
-#include "input/masked_text.h"
+#include "ingest/masked_text.h"
 
 #include "input/text_parse.h"
 
