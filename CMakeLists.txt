@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(locktrace VERSION 0.3.1 LANGUAGES C CXX
+project(locktrace VERSION 0.3.2 LANGUAGES C CXX
         DESCRIPTION "Checks the logs of locks and mutual-exclusion algorithms")
 
 set(CMAKE_C_STANDARD 17)

@@ -129,7 +129,9 @@ static bool add_folder(InputWalk *walk, const char *path, unsigned depth, GError
         return error_set(error, "%s: %s", path, g_strerror(errno));
     folder.prepared = g_new0(PreparedFile, folder.count);
     unsigned threads = folder.count / FILES_WORTH_A_THREAD;
-    folder.fd = threads > 1 && walk->intake.files + folder.count <= LIMIT_FILES ? open(path, O_PATH | O_CLOEXEC) : -1;
+    /* Input past a limit is refused before the rest is opened. */
+    bool within_limits = !walk->intake.rules->max_bytes && walk->intake.files + folder.count <= LIMIT_FILES;
+    folder.fd = threads > 1 && within_limits ? open(path, O_PATH | O_CLOEXEC) : -1;
     if (folder.fd >= 0) {
         threads_run(MIN(threads, walk->intake.rules->jobs), prepare_files, &folder);
         close(folder.fd);
