@@ -118,19 +118,19 @@ static void set_reader(Sink *sink, const Reader *reader)
 
 static void begin_file(Sink *sink, const Source *source, uint32_t source_index)
 {
+    sink->file_process = text_of(source->process);
     /* A parse depends only on the reader and its survey. But a line's model may hold a value from the file's name. */
     const Source *before = sink->source;
+    bool uses_name = sink->reader->uses_file_names || source->wrapper;
     if (source != before && sink->reader->survey)
         clear_parse_caches(sink);
-    bool models_differ =
-        before && source != before && (sink->reader->uses_file_names || source->wrapper || before->wrapper);
+    bool models_differ = before && source != before && (uses_name || before->wrapper);
     for (CachedParser parser = 0; models_differ && parser < CACHED_PARSERS; parser++)
         if (sink->parse_caches[parser])
             parse_cache_drop_notes(sink->parse_caches[parser]);
     sink->source = source;
     sink->like_events_refused = 0;
     sink->batch->source = source_index;
-    sink->file_process = text_of(source->process);
     sink->prefix = text_of("");
     sink->like_events = NULL;
     sink->like_events_missed = UINT64_MAX;

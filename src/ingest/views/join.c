@@ -168,8 +168,9 @@ static Unmatched *find_unmatched(const View *view)
         Unmatched *span = &spans[trace_lock(view->trace, event)];
         if (kind == EVENT_REQUEST || kind == EVENT_ABORT || (hold != NONE && view->holds[hold].partner != NONE))
             continue;
-        span->first = MIN(span->first, view_time(view, event));
-        span->last = MAX(span->last, view_time(view, event));
+        int64_t time = view_time(view, event); /* an event with no time may be anywhere */
+        span->first = MIN(span->first, time == NO_VALUE ? -TIME_LIMIT : time);
+        span->last = MAX(span->last, time == NO_VALUE ? TIME_LIMIT : time);
     }
     return spans;
 }
