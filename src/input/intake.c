@@ -240,5 +240,5 @@ PreparedFile intake_prepare(const Intake *intake, const char *path, int folder, 
 bool intake_add(Intake *intake, Source *prepared, GError **error)
 {
     g_ptr_array_add(intake->inputs->sources, prepared);
-    return count_file(intake, prepared, error) && count_bytes(intake, prepared, error);
+    return count_file(intake, prepared, error);
 }

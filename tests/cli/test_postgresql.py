@@ -76,6 +76,16 @@ CASES = {
          began(40, 2, UNLOCK)], "2:10-40", []),
     "a try for a lock that was known to be free succeeded": (
         [ended(0, 1, XACT), ended(10, 2, TRY), ended(20, 2, TRY), ended(30, 2, "DISCARD ALL")], "1:0-0 2:10-30", []),
+    "a try that failed takes none of its session's later holds with it": (
+        [began(0, 1, LOCK), began(10, 1, UNLOCK), began(10, 2, TRY), began(20, 2, SHARE), began(30, 2, UNSHARE),
+         began(40, 2, LOCK), began(50, 2, UNLOCK), began(60, 1, LOCK), began(70, 1, UNLOCK)],
+        "1:0-10 2:20-30 2:40-50 1:60-70", []),
+    "a shared hold outlasts its session's failed try": (
+        [ended(0, 1, XACT), ended(10, 2, TRY), ended(20, 2, SHARE), ended(30, 1, SHARE), ended(40, 2, UNSHARE),
+         ended(50, 1, UNSHARE)], "1:0-0 2:20-40 1:30-50", []),
+    "a shared try stands beside other shared holds": (
+        [ended(0, 1, XACT), ended(10, 2, "SELECT pg_try_advisory_lock_shared(1)"), ended(20, 1, SHARE),
+         ended(30, 1, UNSHARE), ended(40, 2, "DISCARD ALL"), ended(50, 1, XACT)], "1:0-0 2:10-40 1:20-30 1:50-50", []),
     "prepared statements": (
         [ended(0, 1, "PREPARE Take(int, int) AS SELECT pg_advisory_lock($2)"), ended(10, 1, "EXECUTE take(f(5, 6), 1)"),
          ended(20, 1, "EXECUTE give"), line(20, 1, f"DETAIL:  prepare: PREPARE give AS {UNLOCK}")], "1:10-20", []),

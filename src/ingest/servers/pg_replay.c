@@ -240,7 +240,8 @@ static void grant(const PgReplay *replay, PgHold *hold, const PgStep *step)
     const PgHold *other = conflicting_hold(replay, hold, is_shared(step));
     bool came_first = other && hold->request != NONE && is_momentary(replay, step) &&
                       time_of(replay, hold->request) <= time_of(replay, other->enter);
-    bool refused = step->flags & STEP_UNSURE && (other || is_behind_request(replay, hold, step));
+    bool refused = step->flags & STEP_UNSURE &&
+                   (other || step->flags & STEP_DISPROVED || is_behind_request(replay, hold, step));
     if (!came_first && !refused) {
         acquire(replay, hold, step);
         return;
@@ -354,6 +355,39 @@ static void end_unlogged_holds(const PgReplay *replay)
     }
 }
 
+/* The next sure grant of a lock, and the next one after it that goes to another session. */
+typedef struct NextGrants {
+    uint32_t process, step, others_step;
+} NextGrants;
+
+/* The next grant to a session other than this one, or 0. */
+static uint32_t next_to_other(const NextGrants *next, uint32_t process)
+{
+    return next->process == process ? next->others_step : next->step;
+}
+
+/* This is done before the replay, because a try that counts as a hold takes in its session's later grants of that lock.
+ * They would be removed with it. */
+static void disprove_tries(const PgReplay *replay)
+{
+    /* By lock, and by the mode of a try that they conflict with. */
+    g_autofree NextGrants *conflicts = g_new0(NextGrants, 2 * (size_t)replay->pending->locks.count);
+    for (uint32_t i = replay->steps->items.count; i--;) {
+        PgStep *step = step_at(replay->steps, i);
+        if (step->kind != STEP_GRANT || is_momentary(replay, step))
+            continue;
+        const SessionLock *owner = session_lock_at(replay->steps, step->session_lock);
+        NextGrants *next = &conflicts[2 * (size_t)owner->lock];
+        if (step->flags & STEP_UNSURE) {
+            uint32_t rival = next_to_other(&next[is_shared(step)], owner->process);
+            step->flags |= rival && rival < step->partner ? STEP_DISPROVED : 0;
+            continue;
+        }
+        for (int shared = 0; shared <= !is_shared(step); shared++)
+            next[shared] = (NextGrants){owner->process, i, next_to_other(&next[shared], owner->process)};
+    }
+}
+
 /* Notes what the replay must know in advance, and copies the requests that nothing follows. */
 static void scan_steps(PgReplay *replay, GArray *last_requests)
 {
@@ -376,6 +410,7 @@ void steps_replay(PgSteps *steps, PendingEvents *pending)
         locks[i] = (PgLock){.free_since = {NO_VALUE, NO_VALUE}};
     PgReplay replay = {steps, pending, holds, locks, last_step_time};
     scan_steps(&replay, last_requests);
+    disprove_tries(&replay);
     for (; replay.now < steps->items.count; replay.now++) {
         fifo_free_before(&steps->items, step_at(steps, replay.now));
         replay_step(&replay, step_at(steps, replay.now));

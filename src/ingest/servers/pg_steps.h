@@ -27,6 +27,7 @@ enum {
     STEP_DEADLOCK = 16, /* from the server's report of a deadlock, which wins over all other lines */
     STEP_TRANSACTIONAL = 32,
     STEP_LASTING = 64, /* a request whose grant will outlast its statement */
+    STEP_DISPROVED = 128, /* an unsure try: another session is granted the lock before anything ends it */
 };
 
 typedef struct PgStep {
