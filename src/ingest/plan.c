@@ -17,7 +17,6 @@
 #define SEARCH_BYTES (256 * KIB)
 
 enum {
-    FILES_WORTH_A_THREAD = 32,
     ALIKE_LINES_JUDGED = 16,
     /* Among very many files, judging each one's start must not cost more than reading it. */
     MANY_FILES = 500,

@@ -13,10 +13,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum {
-    FILES_WORTH_A_THREAD = 32
-};
-
 typedef struct InputWalk {
     Intake intake;
     Names seen;       /* FileId, so that no file is read twice and no loop of links is followed */

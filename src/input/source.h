@@ -9,6 +9,7 @@ enum {
     SOURCE_OPENED_BYTES = 5 << 10,  /* nearly all that is read of a file to find out how it is saved */
     SOURCE_JUDGED_BYTES = 16 << 10, /* nearly all that is read of a file to find out what it holds */
     SOURCE_COMPARED_BYTES = 256,    /* enough to tell most files apart */
+    FILES_WORTH_A_THREAD = 32,      /* where only their starts are read */
 };
 
 typedef struct Source {

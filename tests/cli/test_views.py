@@ -387,3 +387,20 @@ def test_jobs_with_one_hold_each_show_their_hosts_offset_together(locktrace, fil
     for name, events in files.items():
         locktrace.write(f"logs/cron-{name}.jsonl", events)
     assert check(locktrace, "logs") == ("fail" if paused else "pass", len(holds))
+
+
+@pytest.mark.parametrize("untimed, verdict", [(True, "inconclusive"), (False, "fail")])
+def test_a_servers_hold_with_no_time_may_be_any_lone_hold_of_a_client(locktrace, untimed, verdict):
+    def statement(time, pid, function):
+        return f"{'' if time is None else f'{START + time:.3f} '}[{pid}] LOG:  statement: SELECT pg_advisory_{function}(1)\n"
+
+    holds = random_holds(random.Random(1), paused=False)
+    locktrace.write("logs/postgresql.log", "".join(
+        [statement(None, 9, "lock"), statement(None, 9, "unlock")] * untimed +
+        [statement(time, client + 1, function) for client, _, start, end in holds
+         for time, function in [(start, "lock"), (end, "unlock")]]))
+    _, _, start, end = max(holds[12:], key=lambda hold: hold[3] - hold[2])
+    other = next(client for client in range(3) if (client, start) not in [(hold[0], hold[2]) for hold in holds])
+    write_clients(locktrace, sorted([*holds, (other, "", start + 0.2, end - 0.2)], key=lambda hold: hold[2]),
+                  clock=lambda _, time: time - 3600)
+    assert check(locktrace, "logs")[0] == verdict

@@ -38,7 +38,7 @@ InputPart input_part(const ReadPlan *plan, bool servers)
     for (uint32_t i = 0; i < whole->sources->len; i++)
         if (reader_is_server(plan->files[i].reader))
             g_hash_table_add(streams, inputs_source(whole, i)->stream);
-    for (uint32_t i = 0; i < whole->sources->len && (!servers || g_hash_table_size(streams)); i++)
+    for (uint32_t i = 0; i < whole->sources->len; i++)
         if (g_hash_table_contains(streams, inputs_source(whole, i)->stream) == servers)
             part_add(&part, whole, i);
     return part;
