@@ -251,16 +251,9 @@ static bool load_document(FormatLoader *loader, const Yaml *root, GError **error
     return extended && load_document(loader, extended, error);
 }
 
-static Ignored ignored_by(const char *pattern)
-{
-    return syntax_tells_digits_apart(pattern) ? IGNORES_NOTHING
-           : syntax_tells_hex_apart(pattern)  ? IGNORES_DIGITS
-                                              : IGNORES_HEX;
-}
-
 static void ignore_no_more_than(Ignored *ignored, const char *pattern)
 {
-    Ignored own = *ignored ? ignored_by(pattern) : IGNORES_NOTHING;
+    Ignored own = *ignored ? syntax_ignores(pattern) : IGNORES_NOTHING;
     *ignored = MIN(*ignored, own);
 }
 

@@ -38,7 +38,7 @@ static bool trusts_a_hash(ParseCache *cache, Text raw, Text text, const Fields *
 /* A wrapper may need a letter in a host's name, and a hash may happen to have none. */
 static bool wrapper_trusts_a_hash(ParseCache *cache, const Wrapper *wrapper, Text raw, Text text)
 {
-    return wrapper && !wrapper_ignores_hex(wrapper) &&
+    return wrapper && wrapper_ignores(wrapper) < IGNORES_HEX &&
            parse_cache_masks_letters(cache, raw, (Text){raw.data, raw.length - text.length});
 }
 
@@ -53,7 +53,7 @@ static ParseCache *cache_of_line(Sink *sink, CachedParser parser, const Line *li
     ParseCache *cache = *sink_parse_cache(sink, parser);
     Ignored ignored = cache ? parse_cache_has(cache, line->text) : IGNORES_NOTHING;
     const Wrapper *wrapper = sink->source->wrapper;
-    if (!ignored || (wrapper && !wrapper_ignores_digits(wrapper)))
+    if (!ignored || (wrapper && !wrapper_ignores(wrapper)))
         return NULL;
     if (!wrapper)
         return cache;

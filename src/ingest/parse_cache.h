@@ -11,13 +11,7 @@
 #pragma once
 
 #include "ingest/fields.h"
-
-/* What a parser cannot see. */
-typedef enum Ignored {
-    IGNORES_NOTHING,
-    IGNORES_DIGITS, /* which digit stands in a place */
-    IGNORES_HEX,    /* also which of 0-9 and a-f does, within a word that has only those */
-} Ignored;
+#include "input/pattern_syntax.h"
 
 /* Serves one parser. Start with a NULL pointer, which parse_with_cache fills on first use. */
 typedef struct ParseCache ParseCache;

@@ -192,3 +192,10 @@ bool syntax_tells_hex_apart(const char *pattern)
     }
     return traits.spaced;
 }
+
+Ignored syntax_ignores(const char *pattern)
+{
+    return syntax_tells_digits_apart(pattern) ? IGNORES_NOTHING
+           : syntax_tells_hex_apart(pattern)  ? IGNORES_DIGITS
+                                              : IGNORES_HEX;
+}

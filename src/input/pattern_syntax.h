@@ -34,3 +34,12 @@ bool syntax_tells_digits_apart(const char *pattern);
 /* For a pattern that cannot do that. False only if it also finds the same in any two texts that differ in nothing but
  * words of 0-9 and a-f. A word ends at anything but an ASCII letter or digit. */
 bool syntax_tells_hex_apart(const char *pattern);
+
+/* What a parser cannot see. */
+typedef enum Ignored {
+    IGNORES_NOTHING,
+    IGNORES_DIGITS, /* which digit stands in a place */
+    IGNORES_HEX,    /* also which of 0-9 and a-f does, within a word that has only those */
+} Ignored;
+
+Ignored syntax_ignores(const char *pattern);

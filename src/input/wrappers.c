@@ -1,7 +1,6 @@
 #include "input/wrappers.h"
 
 #include "base/once.h"
-#include "input/pattern_syntax.h"
 #include "input/prefilter.h"
 #include "input/text_parse.h"
 
@@ -35,7 +34,7 @@ struct Wrapper {
 typedef struct WrapperPatterns {
     Pattern *pattern, *proof;
     unsigned groups[4];
-    bool ignores_digits, ignores_hex;
+    Ignored ignored;
 } WrapperPatterns;
 
 static Text without_line_end(Text text)
@@ -155,8 +154,7 @@ static WrapperPatterns *compile(const Wrapper *wrapper)
     compiled->pattern = pattern_new(wrapper->pattern, NULL, NULL);
     compiled->proof = wrapper->proof ? pattern_new(wrapper->proof, NULL, NULL) : NULL;
     g_assert(compiled->pattern && !compiled->proof == !wrapper->proof);
-    compiled->ignores_digits = !syntax_tells_digits_apart(wrapper->pattern);
-    compiled->ignores_hex = compiled->ignores_digits && !syntax_tells_hex_apart(wrapper->pattern);
+    compiled->ignored = syntax_ignores(wrapper->pattern);
     for (size_t member = 0; member < G_N_ELEMENTS(members); member++) {
         compiled->groups[member] = UINT16_MAX;
         const char *name;
@@ -207,14 +205,11 @@ Unwrapped wrapper_remove(const Wrapper *wrapper, Unwrapper *unwrapper, Line *lin
     return wrapper->decode ? UNWRAPPED_DECODED : UNWRAPPED_CUT;
 }
 
-bool wrapper_ignores_digits(const Wrapper *wrapper)
+Ignored wrapper_ignores(const Wrapper *wrapper)
 {
-    return wrapper->pattern ? compiled_of(wrapper)->ignores_digits : wrapper->decode == decode_docker;
-}
-
-bool wrapper_ignores_hex(const Wrapper *wrapper)
-{
-    return wrapper->pattern ? compiled_of(wrapper)->ignores_hex : wrapper_ignores_digits(wrapper);
+    if (wrapper->pattern)
+        return compiled_of(wrapper)->ignored;
+    return wrapper->decode == decode_docker ? IGNORES_HEX : IGNORES_NOTHING;
 }
 
 /* Whether each escape in the JSON is one whose letter cannot be taken for a part of a hash, and that has no digits. */

@@ -3,7 +3,7 @@
 
 #include "input/line.h"
 #include "input/pairs.h"
-#include "input/pattern.h"
+#include "input/pattern_syntax.h"
 
 typedef struct Wrapper Wrapper;
 
@@ -31,10 +31,8 @@ void unwrapper_clear(Unwrapper *unwrapper);
 /* Removes the wrapper from the line, and gives the line an envelope that lasts until the next call. */
 Unwrapped wrapper_remove(const Wrapper *wrapper, Unwrapper *unwrapper, Line *line);
 
-/* True only if the wrapper is taken off in the same way from any two lines that differ in nothing but their digits. */
-bool wrapper_ignores_digits(const Wrapper *wrapper);
-/* The same for lines that differ in nothing but hexadecimal words. */
-bool wrapper_ignores_hex(const Wrapper *wrapper);
+/* The wrapper is taken off in the same way from any two lines that differ in nothing but this. */
+Ignored wrapper_ignores(const Wrapper *wrapper);
 /* Where a part of a line's text or envelope stands in `raw`, the line as it is in the file. NULL if the line was
  * cleaned, or if that part has an escape there. */
 const char *wrapper_locate(Text raw, Text text, Text part);
