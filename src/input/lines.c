@@ -21,7 +21,7 @@ enum {
 
 void lines_clear(LineBuffer *lines)
 {
-    g_aligned_free(lines->buffer);
+    g_free(lines->memory);
     g_free(lines->ends);
     for (size_t i = 0; i < G_N_ELEMENTS(lines->cleaned); i++)
         if (lines->cleaned[i])
@@ -41,16 +41,18 @@ inline void lines_judge_search(LineBuffer *lines)
         lines->words = NULL;
 }
 
-/* Keeps the buffer's first `kept` bytes. */
+/* Keeps the buffer's first `kept` bytes. It is aligned here, because aligned_alloc leaves holes in the heap: some
+ * kilobytes for each file. */
 static char *make_room(LineBuffer *lines, size_t kept, size_t length)
 {
     if (length > lines->capacity) {
-        char *old = lines->buffer;
         lines->capacity = length + USUAL_LINE_BYTES;
-        lines->buffer = g_aligned_alloc(lines->capacity, 1, BLOCK_BYTES);
+        char *memory = g_malloc(lines->capacity + BLOCK_BYTES), *buffer = memory + -(uintptr_t)memory % BLOCK_BYTES;
         if (kept)
-            memcpy(lines->buffer, old, kept);
-        g_aligned_free(old);
+            memcpy(buffer, lines->buffer, kept);
+        g_free(lines->memory);
+        lines->memory = memory;
+        lines->buffer = buffer;
     }
     return lines->buffer;
 }

@@ -17,7 +17,7 @@ typedef struct LineBuffer {
     const WordSearch *words;
     uint64_t skipped, found;
 
-    char *buffer;
+    char *memory, *buffer; /* the buffer lies in that allocation */
     size_t capacity;
     uint64_t offset; /* of the buffer in the source */
     size_t first, at, end;
