@@ -3,7 +3,8 @@
 /* The table's pages are touched only where pairs fall. */
 enum {
     TABLE_LIMIT = 1 << 22,
-    FIRST_SLOTS = 1024
+    CELLS_A_LOOKUP = 8, /* with more, fetching the table's pages costs more than hashing */
+    FIRST_SLOTS = 1024,
 };
 
 static PairSlot *slots_new(uint64_t count)
@@ -11,10 +12,10 @@ static PairSlot *slots_new(uint64_t count)
     return memset(column_new(PairSlot, count), 0, count * sizeof(PairSlot));
 }
 
-void pair_map_init(PairMap *map, uint64_t rows, uint64_t columns)
+static void init_within(PairMap *map, uint64_t rows, uint64_t columns, uint64_t most_cells)
 {
     *map = (PairMap){.columns = columns};
-    if ((__uint128_t)rows * columns <= TABLE_LIMIT) {
+    if ((__uint128_t)rows * columns <= most_cells) {
         map->table = g_new0(uint32_t, rows * columns + 1);
     } else {
         map->slots = slots_new(FIRST_SLOTS);
@@ -22,9 +23,14 @@ void pair_map_init(PairMap *map, uint64_t rows, uint64_t columns)
     }
 }
 
-void pair_map_init_for_names(PairMap *map, uint32_t rows, uint32_t columns)
+void pair_map_init(PairMap *map, uint64_t rows, uint64_t columns)
 {
-    pair_map_init(map, rows, columns);
+    init_within(map, rows, columns, TABLE_LIMIT);
+}
+
+void pair_map_init_for_names(PairMap *map, uint32_t rows, uint32_t columns, uint32_t lookups)
+{
+    init_within(map, rows, columns, MIN(TABLE_LIMIT, (uint64_t)CELLS_A_LOOKUP * lookups));
     map->firsts_by_row = rows > columns;
     map->firsts = map->table ? NULL : slots_new(MAX(rows, columns));
 }

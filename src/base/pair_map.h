@@ -24,8 +24,8 @@ typedef struct PairMap {
 void pair_map_init(PairMap *map, uint64_t rows, uint64_t columns);
 /* For a trace's locks and processes. A log may have a new one of either for each request, and the hash table would then
  * miss the processor's cache every time. So the first pair of each row, or of each column if those are more, is kept in
- * an array. */
-void pair_map_init_for_names(PairMap *map, uint32_t rows, uint32_t columns);
+ * an array. `lookups` is about how many there will be. */
+void pair_map_init_for_names(PairMap *map, uint32_t rows, uint32_t columns, uint32_t lookups);
 void pair_map_clear(PairMap *map);
 /* NONE if the pair was never added. */
 uint32_t pair_map_find(const PairMap *map, uint64_t row, uint64_t column);

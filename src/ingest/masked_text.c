@@ -61,12 +61,3 @@ uint64_t hash_without_hex(Text text)
     return text.length < sizeof(Lanes) ? 0
                                        : mask_text((Text){text.data, MIN(text.length, LONGEST_TEXT)}, true, &masked);
 }
-
-uint64_t hash_without_hex_words(Text text)
-{
-    if (text.length < sizeof(Lanes) || text.length > LONGEST_TEXT)
-        return 0;
-    MaskedText masked;
-    uint64_t without_digits = mask_text(text, false, &masked), without_words = mask_hex_words(text, masked.digits);
-    return without_words ? without_words : without_digits;
-}

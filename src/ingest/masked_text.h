@@ -90,6 +90,3 @@ bool masked_has_hex(const Lanes *masked, Text text, Text part);
 
 /* Equal for texts of any length that differ only in 0-9 and a-f; 0 for a text that does not fill a lane. */
 uint64_t hash_without_hex(Text text);
-/* A slower hash, which masks a-f only in hexadecimal words: "block" and "flock" differ. 0 for a text that is too short
- * or too long. */
-uint64_t hash_without_hex_words(Text text);

@@ -2,7 +2,6 @@
 
 #include "ingest/catalog.h"
 #include "ingest/holders.h"
-#include "ingest/masked_text.h"
 #include "ingest/unread.h"
 #include "ingest/usual_words.h"
 #include "input/limits.h"
@@ -296,18 +295,11 @@ static bool is_about_a_lock(Text line)
         line);
 }
 
-/* A line that is like a recent one which did not is spared the patterns. */
-static bool looks_as_if_it_mattered(EventBatch *batch, Text line)
+static bool looks_as_if_it_mattered(Text line)
 {
     static Pattern *stems;
-    uint64_t hash = hash_without_hex_words(line), *recent = &batch->harmless_lines[hash % HARMLESS_LINES];
-    if (hash && hash == *recent)
-        return false;
-    bool mattered =
-        pattern_occurs(&stems, "(?i)(?<![a-z])(?:enter|exit|leav|acquir|releas|unlock|critical sec)", line) &&
-        is_about_a_lock(line);
-    *recent = mattered ? *recent : hash;
-    return mattered;
+    return pattern_occurs(&stems, "(?i)(?<![a-z])(?:enter|exit|leav|acquir|releas|unlock|critical sec)", line) &&
+           is_about_a_lock(line);
 }
 
 static void count_unmatched(Sink *sink, const Line *line, const char *cause)
@@ -353,7 +345,7 @@ void sink_unmatched(Sink *sink, const Line *line)
         *array_push(sink->batch->sentences, EntrySentence) =
             (EntrySentence){sink->batch->source, line->number, g_strndup(text.data, text.length), !like_entry};
     if (sink->batch->unmatched <= UNMATCHED_TO_EXAMINE && sink->batch->remarks->len < REMARKS_OF_A_BATCH &&
-        looks_as_if_it_mattered(sink->batch, text))
+        looks_as_if_it_mattered(text))
         sink_remark(sink, REMARK_UNMATCHED, line, text);
 }
 

@@ -43,10 +43,6 @@ typedef struct PlainFile {
     uint8_t naming;
 } PlainFile;
 
-enum {
-    HARMLESS_LINES = 32
-};
-
 /* All that was read from one chunk of a file. Small files share a batch, so that its names are interned only once. */
 typedef struct EventBatch {
     GArray *plain_files; /* PlainFile: those before `source`. The counts below leave them out, but for `bytes` */
@@ -66,7 +62,6 @@ typedef struct EventBatch {
     unsigned unsure;                         /* as in Log */
     uint8_t naming;                          /* the PROCESS_FROM_ flags of ingest/holders.h */
     uint32_t ambiguous_line;                 /* the first whose date could be read in two ways, or 0 */
-    uint64_t harmless_lines[HARMLESS_LINES]; /* hashes of unmatched lines that were not worth a remark */
     GError *error;
     uint32_t error_line; /* or 0 if the error names its own place */
 } EventBatch;

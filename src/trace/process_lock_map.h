@@ -15,7 +15,7 @@ typedef struct ProcessLockMap {
 static inline ProcessLockMap process_lock_new(const Trace *trace)
 {
     ProcessLockMap map = {trace};
-    pair_map_init_for_names(&map.index, trace->locks.count, trace->processes.count);
+    pair_map_init_for_names(&map.index, trace->locks.count, trace->processes.count, trace->count);
     return map;
 }
 

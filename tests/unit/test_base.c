@@ -36,8 +36,8 @@ static void pairs_are_numbered_alike_in_a_table_and_in_a_hash(G_GNUC_UNUSED void
     PairMap small, large, by_row, by_column;
     pair_map_init(&small, 100, 100);
     pair_map_init(&large, NONE, NONE);
-    pair_map_init_for_names(&by_row, 100000, 100);
-    pair_map_init_for_names(&by_column, 100, 100000);
+    pair_map_init_for_names(&by_row, 100000, 100, UINT32_MAX);
+    pair_map_init_for_names(&by_column, 100, 100000, UINT32_MAX);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int i = 0; i < 20000; i++) {
         uint32_t row = g_rand_int(random) % 100, column = g_rand_int(random) % 100;
