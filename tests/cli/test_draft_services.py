@@ -398,3 +398,69 @@ def test_a_large_service_s_lock_lines_are_no_coordinator_s(locktrace):
                                                  f"[worker-{n}] Lock released by ann{n % 2} for db")]
     report = check(locktrace, logged(*lines))[2]
     assert (report["verdict"], report["trace"]["sections"], report["trace"]["messages"]) == ("pass", 6, 0)
+
+
+def inside_a_hold(enter, leave, *lines, count):
+    """Workers take turns, and these lines come inside the last hold of worker-2."""
+    *before, last = turns(f"[{{}}] {enter}", f"[{{}}] {leave}", count)
+    return logged(*before, *lines, last)
+
+
+@pytest.mark.parametrize("count", [2, 60])
+@pytest.mark.parametrize("refusal, verdict", [
+    ("Lock jobs is taken, skipping", "pass"), ("Lock jobs is currently locked", "pass"),
+    ("Lock jobs taken, will retry", "pass"), ("Another instance acquired lock jobs", "pass"),
+    ("Another node has acquired lock jobs, skipping", "pass"), ("Someone else got lock jobs", "pass"),
+    ("Some other worker has taken the lock jobs", "pass"), ("A peer obtained lock jobs", "inconclusive"),
+])
+def test_a_line_about_anothers_hold_is_no_entry(locktrace, count, refusal, verdict):
+    log = inside_a_hold("acquired lock jobs", "released lock jobs", f"[worker-1] {refusal}", count=count)
+    later = logged(*["tick"] * 200, *turns("[{}] acquired lock jobs", "[{}] released lock jobs", 4))
+    assert check(locktrace, log + later[later.index("2027-03-05 10:03:20"):])[1] == verdict
+
+
+@pytest.mark.parametrize("count", [2, 60])
+def test_taken_is_an_entry_if_an_exit_follows(locktrace, count):
+    lines = "[worker-3] Lock jobs is taken", "[worker-3] released lock jobs"
+    assert check(locktrace, inside_a_hold("acquired lock jobs", "released lock jobs", *lines, count=count))[1] == "fail"
+
+
+@pytest.mark.parametrize("count", [2, 60])
+@pytest.mark.parametrize("lines, verdict", [
+    (["[worker-3] Locked billing", "[worker-3] Unlocked billing"], "inconclusive"),
+    (["[worker-3] Holding lock billing", "[worker-3] Done with lock billing"], "inconclusive"),
+    (["[worker-2] Holding lock billing"], "pass"),
+    (["[watchdog-1] Still holding lock billing"], "pass"),
+    (["[worker-3] Locked account 17"], "pass"),
+])
+def test_a_hold_in_other_words_does_not_pass_unseen(locktrace, count, lines, verdict):
+    log = inside_a_hold("Acquired lock billing", "Released lock billing", *lines, count=count)
+    assert check(locktrace, log)[1] == verdict
+
+
+@pytest.mark.parametrize("count", [2, 60])
+@pytest.mark.parametrize("name", ["resource=order resource_id={}", "lock_name=order lock_key={}", "lock=order key=k{}",
+                                  "for tenant 1 shard {}"])
+@pytest.mark.parametrize("second, verdict", [(2, "inconclusive"), (1, "fail")])
+def test_only_holds_that_share_both_names_can_fail(locktrace, count, name, second, verdict):
+    enter, leave = (f"{verb} lock {name}" for verb in ("Acquired", "Released"))
+    lines = [f"[worker-3] {line.format(second)}" for line in (enter, leave)]
+    assert check(locktrace, inside_a_hold(enter.format(1), leave.format(1), *lines, count=count))[1] == verdict
+
+
+@pytest.mark.parametrize("count", [2, 60])
+@pytest.mark.parametrize("sentence, verdict", [
+    ("lock 7f3a9c1e-52b4-4d0a-9c1f-{:012x} for resource billing", "fail"),
+    ("lock 7f3a9c1e-52b4-4d0a-9c1f-{0:012x} for order 1{0}", "pass"),
+    ("lease 1{} on billing", "inconclusive"),
+    ("global lock for job 1{}", "inconclusive"),
+    ("leader lock on web-{}", "inconclusive"),
+    ("billing lock for request 7f3a{:04x}", "inconclusive"),
+    ("order lock for order 1{}", "pass"),
+    ("distributed lock for order 1{}", "pass"),
+])
+def test_a_name_that_may_be_the_holds_own_hides_no_overlap(locktrace, count, sentence, verdict):
+    lines = [f"[worker-{1 + turn % 2}] {verb} {sentence.format(turn)}"
+             for turn in range(count) for verb in ("Acquired", "Released")]
+    lines[-3:] = lines[-2], lines[-1], lines[-3]
+    assert check(locktrace, logged(*lines))[1] == verdict

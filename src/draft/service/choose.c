@@ -219,6 +219,42 @@ static void drop_second_entries(Service *service)
     phrase->ignored &= kept || phrase->sentence.act != ACT_ENTER;
 }
 
+/* Whether some line of the phrase has a name that another phrase's entries give their lock. */
+static bool names_a_known_lock(const Service *service, const Phrase *phrase)
+{
+    g_autofree bool *is_lock = g_new0(bool, service->values.count);
+    const LockLine *first = service_line(service, 0), *end = first + service->lines->len;
+    for (const LockLine *line = first; line < end; line++) {
+        ColumnSet names = line->phrase != phrase && line->phrase->sentence.act == ACT_ENTER ? line->phrase->lock : 0;
+        for (; names; names &= names - 1)
+            if (line->values[__builtin_ctzll(names)] != NONE)
+                is_lock[line->values[__builtin_ctzll(names)]] = true;
+    }
+    for (const LockLine *line = first; line < end; line++)
+        if (line->phrase == phrase && line->values[BLANK_NAME] != NONE && is_lock[line->values[BLANK_NAME]])
+            return true;
+    return false;
+}
+
+/* Where other entries have exits, a phrase that has none may tell of another's hold, as "the lock is taken" does. */
+static void doubt_endless_entries(Service *service)
+{
+    g_auto(Holds) holds = holds_of(service);
+    FOR_EACH_PHRASE(phrase, service)
+    {
+        Sentence *sentence = &phrase->sentence;
+        unsigned paired = holds_tally(&holds, phrase)->paired;
+        if (sentence->act != ACT_ENTER || !is_used(phrase) || 2 * paired >= holds.closed)
+            continue;
+        if (sentence->may_refuse && SELDOM * paired < phrase->lines) {
+            sentence->act = ACT_REFUSAL;
+        } else if (!paired && names_a_known_lock(service, phrase)) {
+            sentence->act = ACT_NOTE;
+            sentence->says_holding = true;
+        }
+    }
+}
+
 static bool overlap_often(const Holds *holds)
 {
     return holds->overlaps >= LEAST_OVERLAPS && OFTEN * holds->overlaps > holds->closed;
@@ -311,14 +347,32 @@ static void choose_subject(Service *service, ColumnSet subjects)
         service->doubt = UNSURE_OF_LOCK;
 }
 
+/* The last part of the lock's name, on the phrase's first line. */
+static Text example_name(const Service *service, const Phrase *phrase)
+{
+    return line_value(service, service_line(service, phrase->example), COLUMN(63 - __builtin_clzll(phrase->lock)));
+}
+
 /* Whether the name is new at every entry, and so may be that of the hold, as in "acquired lock 8f3a on /data". */
 static bool name_may_be_a_token(const Service *service, const Phrase *entry)
 {
-    const LockLine *line = service_line(service, entry->example);
-    uint32_t value = line->values[63 - __builtin_clzll(entry->lock)];
-    Text name = value == NONE ? text_of("") : service->values.texts[value];
-    return name_is_opaque(name) && !(entry->lock & (COLUMN(BLANK_LABEL) | columns_with_role(service, ROLE_LOCK))) &&
+    return name_is_opaque(example_name(service, entry)) &&
+           !(entry->lock & (COLUMN(BLANK_LABEL) | columns_with_role(service, ROLE_LOCK))) &&
            count_distinct(service, entry->lock) >= entry->lines;
+}
+
+/* Whether the sentence also calls the lock something else, so that its name may only tell one hold from the next:
+ * "billing lock for request 7", "global lock for job 7", "lease 7 on billing". */
+static bool has_two_names(const Service *service, const Phrase *entry)
+{
+    const LockLine *line = service_line(service, entry->example);
+    if (!(entry->lock & COLUMN(BLANK_NAME)))
+        return false;
+    Text kind = line_value(service, line, COLUMN(BLANK_KIND));
+    return entry->sentence.of_one_lock ||
+           (kind.length && g_ascii_strcasecmp(kind.data, line_value(service, line, COLUMN(BLANK_LABEL)).data) &&
+            entry->has & COLUMN(BLANK_LABEL)) ||
+           (entry->has & COLUMN(BLANK_DETAIL) && name_is_an_id(example_name(service, entry)));
 }
 
 /* As in "acquired lock for order orderId=17". */
@@ -387,6 +441,24 @@ static bool name_may_be_longer(Service *service, ColumnSet subjects, const Holds
     return 2 * apart.overlaps < holds->overlaps;
 }
 
+/* Entries and exits may both have a second name, as in "resource=order resource_id=7". It may be the rest of the lock's
+ * name, or not. So only holds that share both names can fail the run. */
+static void weigh_second_names(Service *service, const Phrase *entry)
+{
+    ColumnSet second = (columns_with_role(service, ROLE_LOCK) | COLUMN(BLANK_PART)) & entry->has & ~entry->lock &
+                       columns_of(service, ACT_EXIT);
+    if (!entry->lock || count_distinct(service, entry->lock | second) == count_distinct(service, entry->lock))
+        return;
+    g_auto(Holds) together = holds_of(service);
+    g_auto(Holds) apart = holds_apart(service, second);
+    if (2 * apart.closed < together.closed)
+        return;
+    FOR_EACH_PHRASE(phrase, service)
+    phrase->lock |= apart.overlaps && phrase->lock ? phrase->has & second : 0;
+    if (!apart.overlaps && (together.overlaps || !service->whole))
+        service->doubt = UNSURE_OF_LOCK;
+}
+
 static void settle_locks(Service *service)
 {
     const Phrase *entry = main_phrase(service);
@@ -396,6 +468,8 @@ static void settle_locks(Service *service)
     bool named = entry->lock & ~COLUMN(BLANK_KIND) && !name_is_a_keys(service, entry, subjects);
     if (!named && subjects)
         choose_subject(service, subjects);
+    service->lock_may_be_a_run |= has_two_names(service, entry);
+    weigh_second_names(service, entry);
     g_auto(Holds) holds = holds_of(service);
     if (may_be_a_lock_a_host(service, entry, &holds) || name_may_be_longer(service, subjects, &holds))
         service->doubt = UNSURE_OF_LOCK;
@@ -426,6 +500,13 @@ static bool has_no_answers(const Phrase *phrase, const PhraseTally *tally, const
     return !tally->paired || tally->paired + 1 + phrase->lines / RARELY < phrase->lines;
 }
 
+/* "Locked billing" and "holding lock billing", from one who has not entered, may be entries in other words. */
+static bool may_be_unread_entry(const Service *service, const Phrase *phrase, const PhraseTally *tally)
+{
+    return phrase->sentence.says_holding && 2 * tally->paired < phrase->lines &&
+           (phrase->has & COLUMN(BLANK_NAME) ? names_a_known_lock(service, phrase) : !phrase->sentence.nounless);
+}
+
 /* A line is an event only if it behaves as one: a watchdog's renewal, say, does not name the holder. */
 static void settle_phrase(Service *service, Phrase *phrase, const PhraseTally *tally, const Phrase *main)
 {
@@ -453,6 +534,9 @@ static void settle_phrase(Service *service, Phrase *phrase, const PhraseTally *t
     case ACT_TRY:
     case ACT_WAIT:
         phrase->ignored = has_entries && (!names_holder || lacks_lock || has_no_answers(phrase, tally, main));
+        break;
+    case ACT_NOTE:
+        phrase->unread = has_entries && may_be_unread_entry(service, phrase, tally);
         break;
     default:
         break;
@@ -511,8 +595,13 @@ static void choose_pid(Service *service, const Phrase *main)
 static void drop_nounless(Service *service)
 {
     FOR_EACH_PHRASE(phrase, service)
-    phrase->ignored |=
-        phrase->sentence.nounless && phrase->sentence.act != ACT_EXIT && phrase->sentence.act != ACT_DISOWNED;
+    {
+        Sentence *sentence = &phrase->sentence;
+        if (!sentence->nounless || sentence->act == ACT_EXIT || sentence->act == ACT_DISOWNED)
+            continue;
+        sentence->says_holding = sentence->act == ACT_ENTER && !sentence->may_refuse;
+        sentence->act = ACT_NOTE;
+    }
 }
 
 static bool tells_a_story(const Service *service, const Holds *holds)
@@ -562,6 +651,7 @@ bool service_choose(Service *service)
     choose_holder(service);
     const Phrase *first = main_phrase(service);
     drop_second_entries(service);
+    doubt_endless_entries(service);
     if (main_phrase(service) != first)
         choose_holder(service);
     const Phrase *main = main_phrase(service);
@@ -570,7 +660,7 @@ bool service_choose(Service *service)
         settle_locks(service);
     g_auto(Holds) before = holds_of(service);
     FOR_EACH_PHRASE(phrase, service)
-    if (is_used(phrase))
+    if (!phrase->ignored)
         settle_phrase(service, phrase, holds_tally(&before, phrase), main);
     choose_lease(service, main);
     g_auto(Holds) holds = holds_of(service);

@@ -32,7 +32,7 @@ uint64_t line_key(const LockLine *line, ColumnSet columns)
     return key;
 }
 
-static Text value_in(const Service *service, const LockLine *line, ColumnSet columns)
+Text line_value(const Service *service, const LockLine *line, ColumnSet columns)
 {
     columns &= line->phrase->has;
     uint32_t value = columns ? line->values[__builtin_ctzll(columns)] : NONE;
@@ -41,7 +41,7 @@ static Text value_in(const Service *service, const LockLine *line, ColumnSet col
 
 bool line_duration(const Service *service, const LockLine *line, ColumnSet column, int64_t *duration)
 {
-    Text value = value_in(service, line, column);
+    Text value = line_value(service, line, column);
     const char *unit = value.length ? service->columns[__builtin_ctzll(column)].unit : NULL;
     if (!value.length || (!unit && g_ascii_isdigit(value.data[value.length - 1])))
         return false;
@@ -52,7 +52,7 @@ bool line_duration(const Service *service, const LockLine *line, ColumnSet colum
 /* Whether the line's `ok` key, or the like, says that the step failed. */
 static bool line_failed(const Service *service, const LockLine *line)
 {
-    return word_says_failure(value_in(service, line, columns_with_role(service, ROLE_OK)));
+    return word_says_failure(line_value(service, line, columns_with_role(service, ROLE_OK)));
 }
 
 PhraseTally *holds_tally(const Holds *holds, const Phrase *phrase)
@@ -129,6 +129,12 @@ static void close_hold(Pairing *pairing, uint32_t at, const LockLine *line, int6
         line_duration(pairing->service, hold.first, pairing->service->lease, &lease) && hold.length > lease;
 }
 
+static bool enters_next(const Service *service, const LockLine *line, uint64_t holder)
+{
+    return line++ < service_line(service, service->lines->len - 1) && line->phrase->sentence.act == ACT_ENTER &&
+           line_key(line, line->phrase->holder) == holder;
+}
+
 static void take_line(Pairing *pairing, const LockLine *line, int64_t time)
 {
     const Phrase *phrase = line->phrase;
@@ -145,7 +151,11 @@ static void take_line(Pairing *pairing, const LockLine *line, int64_t time)
             close_hold(pairing, pairing->held->len - 1, line, time);
     } else if (act == ACT_WAIT || act == ACT_TRY) {
         open_span(pairing->asked, &own);
-    } else if (act != ACT_NOTE) {
+    } else if (act == ACT_NOTE) {
+        own.lock = 0;
+        holds_tally(&pairing->holds, phrase)->paired +=
+            find_own(pairing->held, &own) != NONE || enters_next(pairing->service, line, own.holder);
+    } else {
         uint32_t at = find_own(pairing->held, &own);
         holds_tally(&pairing->holds, phrase)->paired += at != NONE;
         pairing->strays += at == NONE && act == ACT_EXIT;

@@ -31,5 +31,7 @@ PhraseTally *holds_tally(const Holds *holds, const Phrase *phrase);
 Text sentence_of(const LockLine *line);
 /* One number for the line's values in these columns, whichever columns hold them. */
 uint64_t line_key(const LockLine *line, ColumnSet columns);
+/* The value in the first of these columns that the line's phrase has; or "". */
+Text line_value(const Service *service, const LockLine *line, ColumnSet columns);
 /* False if the line has no duration in the column, or one with no unit. */
 bool line_duration(const Service *service, const LockLine *line, ColumnSet column, int64_t *duration);

@@ -18,7 +18,7 @@ enum {
 
 #define QUOTES "\"'`"
 
-const char *const blank_names[BLANKS] = {"kind", "label", "name", "actor", "place", "rival", "detail"};
+const char *const blank_names[BLANKS] = {"kind", "label", "name", "part", "actor", "place", "rival", "detail"};
 
 typedef struct Word {
     Text text;
@@ -38,7 +38,8 @@ typedef struct SentenceReader {
     Sense first, later;
     unsigned blanks; /* a bit for each Blank so far */
     bool after_mark; /* a comma, or the like, has ended the first clause */
-    bool in_later_clause, skipped, name_is_opaque;
+    bool in_later_clause, skipped;
+    unsigned after_id; /* the word after a name that is only a number or a hash; or 0 */
 } SentenceReader;
 
 static bool ends_token(Text text, size_t at)
@@ -85,6 +86,12 @@ bool name_is_opaque(Text name)
     while (digits < name.length && (g_ascii_isxdigit(name.data[digits]) || name.data[digits] == '-'))
         digits++;
     return digits == name.length && digits >= SHORTEST_OPAQUE;
+}
+
+bool name_is_an_id(Text name)
+{
+    int64_t number;
+    return name_is_opaque(name) || text_to_integer(name, &number);
 }
 
 static const char *end_of(Text text)
@@ -277,6 +284,19 @@ static unsigned name_length(const SentenceReader *reader, unsigned at)
     return count;
 }
 
+/* Reads a second label and its value, as in "tenant 1 shard 2", and returns how many words that was. */
+static unsigned read_part(SentenceReader *reader, unsigned at)
+{
+    const Word *word = &reader->words[at];
+    if (at + 1 >= reader->count || word->sense || !text_is(word->gap, " ") || token_names_actor(word->text) ||
+        is_dash(word->text) || name_length(reader, at) < 2 || !text_is(word[1].gap, " ") ||
+        !text_has_digit(word[1].text))
+        return 0;
+    write_word(reader, word, false);
+    write_blank(reader, word + 1, BLANK_PART, 1);
+    return 2;
+}
+
 static unsigned read_name(SentenceReader *reader, unsigned at)
 {
     const Word *word = &reader->words[at];
@@ -293,8 +313,20 @@ static unsigned read_name(SentenceReader *reader, unsigned at)
     unsigned quoted = read_quoted_name(reader, at + count - 1);
     if (!quoted)
         write_blank(reader, last, BLANK_NAME, 1);
-    reader->name_is_opaque = count == 1 && name_is_opaque(last->text);
-    return count - 1 + MAX(quoted, 1);
+    if (quoted)
+        count += quoted - 1;
+    if (last == word && name_is_an_id(last->text))
+        reader->after_id = at + count;
+    return count + (last == word ? 0 : read_part(reader, at + count));
+}
+
+/* Whether the word is what a lock with a mere id is for, as in "acquired lock 8f3a for resource billing". */
+static bool follows_an_id(const SentenceReader *reader, unsigned at)
+{
+    while (at > reader->after_id && reader->words[at - 1].sense & SAYS_FILLER)
+        at--;
+    return reader->after_id && reader->words[at - 1].sense & SAYS_FOR && !reader->skipped &&
+           !(reader->blanks & 1U << BLANK_DETAIL);
 }
 
 /* The blank for a token that names a process; BLANKS if it does not. */
@@ -335,9 +367,9 @@ static unsigned read_unknown(SentenceReader *reader, unsigned at)
         write_blank(reader, word, actor, 1);
     } else if (value && wants_name(reader)) {
         return read_name(reader, at);
-    } else if (value && reader->name_is_opaque && word[-1].sense & SAYS_FOR && !reader->skipped &&
-               !(reader->blanks & 1U << BLANK_DETAIL)) {
-        write_blank(reader, word, BLANK_DETAIL, 1);
+    } else if (value && follows_an_id(reader, at)) {
+        write_blank(reader, word, BLANK_DETAIL, name_length(reader, at));
+        return name_length(reader, at);
     } else if (value && text_has_digit(word->text) && !(reader->blanks & (1U << BLANK_DETAIL | 1U << BLANK_NAME)) &&
                reader->skipped && !word[-1].sense && !text_has_digit(word[-1].text) &&
                g_ascii_isalpha(*word[-1].text.data) && act_of(reader->first, reader->later) == ACT_ENTER) {
@@ -471,6 +503,20 @@ static unsigned start_of_quotation(const SentenceReader *reader, unsigned noun)
     return noun;
 }
 
+/* The first word of "another node has" or "someone else", if such a subject stands before the verb; or the verb. */
+static unsigned start_of_rival(const SentenceReader *reader, unsigned verb)
+{
+    static const char *const others[] = {"another", "other", "someone", "somebody", NULL};
+    const Word *words = reader->words;
+    for (unsigned at = verb; words[verb].sense & SAYS_TAKEN && at && verb - at <= LONGEST_NAME;) {
+        if (!text_is(words[at].gap, " ") || words[--at].sense & ~(SAYS_ACTOR | SAYS_FILLER | SAYS_BUSY))
+            break;
+        if (text_is_one_of(words[at].text, others))
+            return at;
+    }
+    return verb;
+}
+
 /* Where the sentence with this noun starts: at a verb shortly before it, and at any known words before that. */
 static unsigned start_of(const SentenceReader *reader, unsigned noun)
 {
@@ -495,7 +541,7 @@ static unsigned start_of(const SentenceReader *reader, unsigned noun)
                 g_ascii_islower(*words[noun].text.data) && !text_has_digit(before->text) &&
                 ((reader->is_message && start == 1) || (start > 1 && follows_a_thread(before)) ||
                  (g_ascii_isupper(*before->text.data) && g_ascii_islower(end_of(before->text)[-1])));
-    return start - kind;
+    return start_of_rival(reader, start) - kind;
 }
 
 static Sentence finish(SentenceReader *reader, unsigned start, Text line)
@@ -520,6 +566,13 @@ static Sentence finish(SentenceReader *reader, unsigned start, Text line)
     sentence.leads = first & SAYS_LEADER;
     sentence.past = first & (SAYS_PAST | SAYS_SUCCESS);
     sentence.nounless = !(first & SAYS_LOCK);
+    sentence.may_refuse =
+        first & SAYS_STATE && (text_contains(said, " is ") || reader->later & (SAYS_GIVE_UP | SAYS_WAIT));
+    sentence.says_holding =
+        (first & ~(SAYS_FILLER | SAYS_FOR | SAYS_OF_A_HOST | SAYS_OF_ALL_HOSTS)) == (SAYS_LOCK | SAYS_HELD) &&
+        text_is_one_of(reader->words[start].text, (const char *const[]){"holding", "holds", NULL}) &&
+        !(start && text_is_word(reader->words[start - 1].text, "still"));
+    sentence.of_one_lock = sentence.leads || text_contains(said, "lobal ");
     return sentence;
 }
 

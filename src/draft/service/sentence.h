@@ -29,6 +29,7 @@ typedef enum Blank {
     BLANK_KIND,
     BLANK_LABEL,
     BLANK_NAME,
+    BLANK_PART,   /* the 2 of "for tenant 1 shard 2" */
     BLANK_ACTOR,  /* "by worker-3" */
     BLANK_PLACE,  /* "on node-3", which may be the holder or the lock */
     BLANK_RIVAL,  /* "held by worker-3" */
@@ -50,6 +51,9 @@ typedef struct Sentence {
     bool leads;        /* the lock is the role of leader */
     bool past;         /* "released", which is printed a moment after the release */
     bool nounless;     /* "locked 17", which is also said of accounts and screens */
+    bool may_refuse;   /* "the lock is taken", which may tell of another's hold */
+    bool says_holding; /* of a note: it says that its process has the lock, as "holding the lock" does */
+    bool of_one_lock;  /* the "global" or "leader" lock, whatever name follows */
     Text name_key;     /* the key in "Acquired lock {Key}", or empty */
 } Sentence;
 
@@ -63,3 +67,5 @@ Text token_next(Text *text);
 Text token_next_bare(Text *text);
 /* Whether the name is a long number, a hash or a UUID. */
 bool name_is_opaque(Text name);
+/* Whether it is such a name, or any number. */
+bool name_is_an_id(Text name);

@@ -17,9 +17,10 @@ static const struct {
     {SAYS_LOCK | SAYS_OF_A_HOST, "mutex lockfile flock rwlock"},
     {SAYS_LOCK | SAYS_SEMAPHORE, "semaphore"},
     {SAYS_LOCK | SAYS_LEADER, "leader leadership"},
-    {SAYS_TAKEN, "acquired reacquired acquires aquired obtained got took taken grabbed granted gained became claimed "
+    {SAYS_TAKEN, "acquired reacquired acquires aquired obtained got took grabbed granted gained became claimed "
                  "secured won"},
-    {SAYS_TAKEN | SAYS_VERB_ONLY, "locked"},
+    {SAYS_TAKEN | SAYS_STATE, "taken"},
+    {SAYS_TAKEN | SAYS_STATE | SAYS_VERB_ONLY, "locked"},
     {SAYS_TAKE, "acquire reacquire acquiring acquisition obtain obtaining get getting take taking grab claim claiming "
                 "requesting requested become"},
     {SAYS_TAKE | SAYS_VERB_ONLY, "locking"},
@@ -33,7 +34,7 @@ static const struct {
     {SAYS_LOST, "lost expired revoked stolen"},
     {SAYS_NOT, "not no never cannot can't couldn't didn't don't doesn't wasn't isn't unable fail failed fails failure "
                "error exception without"},
-    {SAYS_BUSY, "busy already another other someone elsewhere contended contention unavailable denied refused "
+    {SAYS_BUSY, "busy already another other someone somebody elsewhere contended contention unavailable denied refused "
                 "rejected conflict"},
     {SAYS_GIVE_UP,
      "timeout exceeded timed giving gave skip skipping skipped aborting aborted cancelled canceled interrupted"},
@@ -49,7 +50,7 @@ static const struct {
     {SAYS_FILLER,
      "the a an is was are has have had been being it its it's that's this that our my we i you to could can "
      "did do does now still currently just out up down as try trying tried attempt attempting about going "
-     "exclusive write file key name named id resource path cleanly"},
+     "exclusive write file key name named id resource path cleanly else"},
     {SAYS_FILLER | SAYS_OF_ALL_HOSTS, "distributed redis advisory global"},
     {SAYS_FOR, "for on of over from"},
     {SAYS_BREAK, "after before with within in at and but because since so then while  due  ttl expires "

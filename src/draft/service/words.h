@@ -40,6 +40,7 @@ enum {
     SAYS_OF_A_HOST = 1 << 27, /* each host may have such a lock of its own */
     SAYS_SEMAPHORE = 1 << 28,
     SAYS_OF_ALL_HOSTS = 1 << 29,
+    SAYS_STATE = 1 << 30, /* "the lock is taken" does not say who took it */
 
     SAYS_AN_ACT = SAYS_TAKEN | SAYS_TAKE | SAYS_WAIT | SAYS_RELEASE | SAYS_RENEW | SAYS_LOST | SAYS_BUSY |
                   SAYS_GIVE_UP | SAYS_HELD | SAYS_NO_LONGER,
