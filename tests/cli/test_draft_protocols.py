@@ -373,3 +373,42 @@ def test_a_node_that_enters_on_a_token_that_it_sent_has_not_passed_itself_over(l
     found = verdicts(locktrace, timed(*lines), "--algorithm", "raymond", "--ending", "complete")
     assert (found[QC] == "fail") == waits_for_token
     assert "fail" in found.values()
+
+
+def states(wanted, held, released, broken=False):
+    """Nodes 1, 2 and 3 take turns. In a broken run, 2 then enters while 1 is inside."""
+    steps = [(node, state) for node in (1, 2, 3, 1, 2, 3) for state in (wanted, held, released)]
+    steps += [(1, wanted), (1, held), (2, wanted), (2, held), (1, released), (2, released)] * broken
+    return [f"[node {node}] {state}" for node, state in steps]
+
+
+TEXTBOOK = ("WANTED", "HELD", "RELEASED")
+
+
+@pytest.mark.parametrize("words", [
+    *[[form.format(state) for state in TEXTBOOK]
+      for form in ("state: {}", "state={}", "{}", "is now {}", "State changed to {}", "state -> {}")],
+    ("state: wanted", "state: held", "state: released"),
+    ("RELEASED -> WANTED", "WANTED -> HELD", "HELD -> RELEASED"),
+    ("goes from RELEASED to WANTED", "goes from WANTED to HELD", "goes from HELD to RELEASED"),
+])
+def test_the_textbooks_states_are_plain_words(locktrace, words):
+    assert verdicts(locktrace, timed(*states(*words)))[ME] == "pass"
+    assert verdicts(locktrace, timed(*states(*words, broken=True)))[ME] == "fail"
+
+
+def test_the_state_in_which_a_node_starts_is_no_exit(locktrace):
+    start = [f"[node {node}] RELEASED" for node in (1, 2, 3)]
+    assert verdicts(locktrace, timed(*start, *states(*TEXTBOOK)))[ME] == "pass"
+    assert count(locktrace, "event = 'exit'") == 6
+    assert verdicts(locktrace, timed(*start, *states(*TEXTBOOK, broken=True)))[ME] == "fail"
+
+
+def test_a_state_that_is_polled_is_not_accused(locktrace):
+    lines = [copy for line in states(*TEXTBOOK, broken=True) for copy in [line] * (1 + (line == "[node 3] HELD"))]
+    assert verdicts(locktrace, timed(*lines))[ME] == "inconclusive"
+
+
+def test_a_held_job_is_not_accused(locktrace):
+    lines = [line.replace("node", "job") for line in states("PENDING", "HELD", "RELEASED", broken=True)]
+    assert verdicts(locktrace, timed(*lines))[ME] != "fail"

@@ -102,7 +102,7 @@ static void pair_row(const Corpus *corpus, const CandidateRule *rule, uint32_t r
         open->exit = row;
         open->end = candidate_time(corpus, rule, row);
         sections->closed++;
-    } else {
+    } else if (found || !rule->also_at_start) {
         sections->unopened++;
     }
 }

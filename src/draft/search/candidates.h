@@ -13,6 +13,7 @@ typedef struct CandidateRule {
     bool broadcast, shared;
     bool by_coordinator, with_coordinator; /* it acts, or is the peer; lines seldom give it a name */
     bool once;                             /* a request that is printed again while its process waits */
+    bool also_at_start; /* an exit that names a state, which a process may print before its first entry */
 } CandidateRule;
 
 /* A rule with no lock or peer, and with the shape's likeliest time. */

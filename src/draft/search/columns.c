@@ -281,6 +281,9 @@ RulePair rule_pair_of(const Corpus *corpus, const LineShape *enter, const LineSh
     RulePair best = {.prior = UNFIT};
     CandidateRule enter_rule = candidate_new(corpus, enter, EVENT_ENTER, NOWHERE),
                   exit_rule = candidate_new(corpus, exit, EVENT_EXIT, NOWHERE);
+    /* One exit too many may be real, in a log that starts inside a section. */
+    exit_rule.also_at_start =
+        enter->wording.held_state && !exit->wording.direction && exit->rows->len > enter->rows->len + 1;
     for (unsigned i = 0; i < enter_count; i++) {
         for (unsigned k = 0; k < exit_count; k++) {
             enter_rule.process = entering[i];

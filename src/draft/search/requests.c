@@ -124,7 +124,7 @@ static bool request_for(const KnownProcesses *known, const LineShape *shape, Can
 /* A wait that comes only once for each process may be for anything, unless its words say otherwise. */
 static bool names_what_it_wants(const LineShape *shape)
 {
-    return shape->wording.all & (MEANS_SECTION | MEANS_LOCK | MEANS_REQUEST | MEANS_ENTER | MEANS_TOKEN);
+    return shape->wording.all & (MEANS_SECTION | MEANS_LOCK | MEANS_REQUEST | MEANS_ENTER | MEANS_TOKEN | MEANS_STATE);
 }
 
 /* A request that is printed after its entry would seem never to be served. */

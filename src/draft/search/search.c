@@ -52,10 +52,23 @@ static bool requests_may_not_be_arrivals(const Draft *draft)
     return false;
 }
 
+/* An order or a job may be "HELD" too, so something else must show an algorithm. And a state that is printed again may
+ * be polled, long after it changed. */
+static bool states_may_not_be_steps(const Draft *draft, const DraftSections *sections)
+{
+    bool of_algorithm = draft->options->algorithm || draft_reads_messages(draft);
+    for (const CandidateRule *rule = rule_at(draft->rules, 0); rule < rule_at(draft->rules, draft->rules->len); rule++)
+        of_algorithm |= rule->event == EVENT_REQUEST && rule->shape->wording.all & MEANS_STATE;
+    return rule_at(draft->rules, 0)->shape->wording.held_state &&
+           (!of_algorithm || sections->unended || sections->unopened);
+}
+
 /* A failure other than an overlap rests on every line of the log being read rightly. */
 static void weigh_whole_draft(Draft *draft)
 {
     g_auto(DraftSections) sections = draft_sections(draft);
+    if (!draft->doubt && states_may_not_be_steps(draft, &sections))
+        draft->doubt = UNSURE_OF_WORDS;
     if (!draft->corpus->whole)
         draft_doubt_steps(draft, "the draft has seen only the start of the logs");
     if (draft->heading.shape || draft->file_in_name)

@@ -74,6 +74,7 @@ typedef struct Wording {
     bool wants;          /* it asks for the lock, or waits */
     bool wants_entry;    /* it says in so many words that it wants to enter */
     bool may_share;      /* it speaks of a read lock or a shared lock */
+    bool held_state;     /* it shows an entry only by naming a state, as "state: HELD" does */
     int verb;            /* the position of the word that says most, or NOWHERE */
     int message_word;    /* the position of the word that names its message, or NOWHERE */
     Meaning direction;   /* MEANS_SEND, MEANS_RECEIVE or 0 */

@@ -91,8 +91,7 @@ static void settle_identities(Corpus *corpus)
     }
 }
 
-/* MEANS_TO if the token is the head of an arrow to the right, MEANS_FROM for one to the left, and else 0. */
-static Meaning arrow_at(const Corpus *corpus, const LineShape *shape, int position)
+Meaning arrow_at(const Corpus *corpus, const LineShape *shape, int position)
 {
     const Token *token = &shape->tokens[position];
     const char *text = names_get(&corpus->names, token->term);

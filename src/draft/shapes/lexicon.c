@@ -19,10 +19,10 @@ static const struct {
      "betritt betret* betrat eintritt erworben gesperrt betreed* indtr* wchodz* wszed* wejsci* vstup* "
      "vstoup* ulaz* usao intra intrat belep* giri* girdi masuk memasuki vao "
      "вход* вош* захват* увіиш* 进入 進入 获得 获取到 加锁 入る 入り 入っ 取得 진입 획득"},
-    {MEANS_HOLD,
-     "in inside into within begin* began execut* access* hold* held has have having own* use uses used using "
-     "took take takes taken work* running doing perform* occup* busy "
-     "en em na dentro dans nella ejecut* acced* acces* acess* usando utiliz* comienz* comec* debut* tiene"},
+    {MEANS_HOLD, "in inside into within begin* began execut* access* hold* has have having own* use uses used using "
+                 "took take takes taken work* running doing perform* occup* busy "
+                 "en em na dentro dans nella ejecut* acced* acces* acess* usando utiliz* comienz* comec* debut* tiene"},
+    {MEANS_HOLD | MEANS_STATE, "held holding"},
     {MEANS_HOLD | MEANS_START, "start* inici* inizi*"},
     {MEANS_HOLD | MEANS_RECEIVE, "got get gets"},
     {MEANS_HOLD | MEANS_LOCK, "lock"},
@@ -46,6 +46,7 @@ static const struct {
                  "quier* quer quero querendo dese* esper* aguard* intent* tenta* veut veux souhait* attend* "
                  "attente vuole voglio vorrei attesa quisiera gostaria necesit* wil ingin muon "
                  "mochte wartet warte onsker venter vil chce czeka* ceka* zeli хоч* жд* ожида* 等待 想 尝试 待機 대기"},
+    {MEANS_WANT | MEANS_STATE, "wanted"},
     {MEANS_WANT | MEANS_REQUEST,
      "request* req reqs ask asks asked asking solicit* pedi* pide pede peticion requis* "
      "demand* requete richie* anfrag* anford* anmod* zadani* prosi zadost* zahtev* zahtjev* cerere "

@@ -53,6 +53,7 @@ typedef uint64_t Meaning;
 #define MEANS_MESSAGE MEANING(39)  /* the noun itself */
 #define MEANS_CALL MEANING(40)     /* a function begins, and may yet wait */
 #define MEANS_KEY MEANING(41)      /* a lock's name may follow, or it is a permission that is sent */
+#define MEANS_STATE MEANING(42)    /* it may name the state of a process, as the textbook's WANTED and HELD do */
 
 #define MEANS_AN_ACT (MEANS_ENTER | MEANS_GRANT | MEANS_EXIT | MEANS_REQUEST | MEANS_SEND | MEANS_RECEIVE)
 #define MEANS_A_KIND \

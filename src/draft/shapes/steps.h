@@ -42,6 +42,8 @@ typedef struct LineWords {
     LineWord items[MOST_TOKENS + MOST_KEYS];
 } LineWords;
 
+/* group.c: MEANS_TO if the token is the head of an arrow to the right, MEANS_FROM for one to the left, and else 0. */
+Meaning arrow_at(const Corpus *corpus, const LineShape *shape, int position);
 /* message_words.c: fills in what the wording says about messages. */
 void read_message_words(const Corpus *corpus, const LineShape *shape, const LineWords *words, Wording *wording);
 /* wording.c: the shape's columns must be described already. */

@@ -164,9 +164,29 @@ static void end_clause(const Corpus *corpus, const LineShape *shape, Clause *cla
     clause->question = false;
 }
 
+/* As the first state of "WANTED -> HELD" and of "from HELD to RELEASED". */
+static bool is_former_state(const Corpus *corpus, const LineShape *shape, int position)
+{
+    Meaning states = MEANS_WANT | MEANS_STATE | MEANS_EXIT | MEANS_END;
+    Meaning first = word_meaning(corpus, &shape->tokens[position]);
+    if (!(first & states))
+        return false;
+    bool after_from = position >= 2 && TOKEN_IS(position - 2, "from"), changes = false;
+    for (int at = position + 1; at < shape->text_length && shape->tokens[at].kind < TOKEN_VALUE; at++) {
+        Meaning second = word_meaning(corpus, &shape->tokens[at]);
+        if (arrow_at(corpus, shape, at) == MEANS_TO || (after_from && TOKEN_IS(at, "to")))
+            changes = true;
+        else if (shape->tokens[at].kind == TOKEN_WORD)
+            return changes && second & states && (first | second) & MEANS_STATE;
+    }
+    return false;
+}
+
 /* The meaning of a word in its line. "To other nodes" means to all, and "took 3ms" takes no lock. */
 static Meaning meaning_at(const Corpus *corpus, const LineShape *shape, int position)
 {
+    if (is_former_state(corpus, shape, position))
+        return 0;
     if (TOKEN_IS(position, "took") && position + 2 < shape->text_length &&
         g_ascii_isdigit(*names_get(&corpus->names, shape->tokens[position + 2].term)))
         return 0;
@@ -180,6 +200,19 @@ static Meaning meaning_at(const Corpus *corpus, const LineShape *shape, int posi
 static bool ends_clause(char mark, TokenKind before)
 {
     return strchr(",.;!?(]|", mark) || (mark == ':' && before >= TOKEN_VALUE) || (mark == '-' && before == TOKEN_SPACE);
+}
+
+/* As "state: held" and "HELD, clock 7", which say no more than that. "Held 5 ms" and "held by 2" name no state. */
+static bool ends_in_held_state(const Corpus *corpus, const LineShape *shape, const LineWords *words)
+{
+    int last = words->count - 1;
+    while (last >= 0 && words->items[last].meaning & (MEANS_COUNTER | MEANS_GRAMMAR))
+        last--;
+    if (last < 0 || words->items[last].meaning != (MEANS_HOLD | MEANS_STATE))
+        return false;
+    Text word = corpus->names.texts[shape->tokens[words->items[last].position].term];
+    return g_ascii_isupper(word.data[word.length - 1]) ||
+           (last && last + 1 == words->count && words->items[last - 1].meaning & (MEANS_GRAMMAR | MEANS_TO));
 }
 
 Wording wording_of(const Corpus *corpus, const LineShape *shape)
@@ -209,6 +242,10 @@ Wording wording_of(const Corpus *corpus, const LineShape *shape)
     }
     end_clause(corpus, shape, &clause, &words, &wording);
     read_message_words(corpus, shape, &words, &wording);
+    /* A line about a message may mention the state too. */
+    wording.held_state = wording.enter > wording.exit && wording.enter < SURE && wording.message == MESSAGE_OTHER &&
+                         !wording.direction && !wording.defers && ends_in_held_state(corpus, shape, &words);
+    wording.enter = wording.held_state ? SURE : wording.enter;
     return wording;
 }
 

@@ -88,19 +88,22 @@ static void append_event(DraftWriter *writer, OutputRule *output, const Candidat
 static char *fields_of(DraftWriter *writer, OutputRule *output)
 {
     g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func(g_free);
-    bool once = false;
+    const char *condition = "";
     for (unsigned i = 0; i < output->count; i++) {
         GString *event = g_string_new(NULL);
         append_event(writer, output, output->rules[i], event);
         g_ptr_array_add(events, g_string_free(event, false));
-        once |= output->rules[i]->once;
+        if (output->rules[i]->once)
+            condition = ", once: true";
+        else if (output->rules[i]->also_at_start)
+            condition = ", unless_held: exit";
     }
     unsigned count = events->len;
     g_ptr_array_add(events, NULL);
     g_autofree char *joined = g_strjoinv("}, {", (char **)events->pdata);
     g_autofree char *runs =
         writer->draft->jumps_start_runs ? g_strdup_printf(", new_run: %ds", (int)(LONG_PAUSE / SECOND)) : g_strdup("");
-    return g_strdup_printf(count > 1 ? "events: [{%s}]%s%s" : "%s%s%s", joined, once ? ", once: true" : "", runs);
+    return g_strdup_printf(count > 1 ? "events: [{%s}]%s%s" : "%s%s%s", joined, condition, runs);
 }
 
 void append_rule(GString *out, const char *pattern, const char *fields, bool heads)
