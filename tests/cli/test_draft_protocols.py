@@ -375,6 +375,82 @@ def test_a_node_that_enters_on_a_token_that_it_sent_has_not_passed_itself_over(l
     assert "fail" in found.values()
 
 
+def clients(enter, leave, early=False, late=False, messages=True, repeats=2):
+    """(node, line) pairs. Client 2 asks while 1 is inside. At the end, 2 may not wait, or 1 may stay too long."""
+    lines = []
+    for last in [False] * (repeats - 1) + [True]:
+        entry, exit_ = [(2, enter)], [(1, leave)]
+        too_early, too_late = early and last, late and last
+        lines += [(1, "Sent REQUEST to 0"), (0, "Received REQUEST from 1"), (0, "Sent GRANT to 1"),
+                  (1, "Received GRANT from 0"), (1, enter), (2, "Sent REQUEST to 0"), (0, "Received REQUEST from 2"),
+                  *entry * too_early, *exit_ * (not too_late), (1, "Sent RELEASE to 0"), (0, "Received RELEASE from 1"),
+                  (0, "Sent GRANT to 2"), (2, "Received GRANT from 0"), *entry * (not too_early), *exit_ * too_late,
+                  (2, leave), (2, "Sent RELEASE to 0"), (0, "Received RELEASE from 2")]
+    return [(node, line) for node, line in lines if line and (messages or not node or line in (enter, leave))]
+
+
+def laid_out(lines, times, apart):
+    texts = [f"[Node {node}] {line}" for node, line in lines]
+    files = {}
+    for (node, _), text in zip(lines, timed(*texts).splitlines() if times else texts):
+        name = f"node{node}.log" if apart else "run.log"
+        files.setdefault(name, []).append(text + "\n")
+    return {name: "".join(texts) for name, texts in files.items()}
+
+
+LAYOUTS = pytest.mark.parametrize("times, apart", [(True, True), (False, True), (True, False), (False, False)])
+PLAIN = [("Entering critical section", "Leaving critical section"), ("Lock acquired", "Lock released"),
+         ("ENTER CS", "EXIT CS"), ("state: HELD", "state: RELEASED")]
+
+
+@LAYOUTS
+@pytest.mark.parametrize("repeats", [1, 3])
+@pytest.mark.parametrize("words", PLAIN)
+def test_a_client_that_does_not_wait_for_its_grant_fails(locktrace, words, repeats, times, apart):
+    for early, verdict in ((False, "pass"), (True, "fail")):
+        files = laid_out(clients(*words, early=early, repeats=repeats), times, apart)
+        assert verdicts(locktrace, files)[ME] == verdicts(locktrace, files, *CENTRAL)[ME] == verdict
+
+
+@LAYOUTS
+@pytest.mark.parametrize("words", PLAIN)
+def test_a_client_that_stays_after_its_release_does_not_pass(locktrace, words, times, apart):
+    assert verdicts(locktrace, laid_out(clients(*words, late=True), times, apart), *CENTRAL)[ME] != "pass"
+
+
+@LAYOUTS
+@pytest.mark.parametrize("words", [("working", "done"), ("blorp", "zang"), ("in critical section", "")])
+def test_an_early_entry_in_vague_words_or_with_no_exit_is_inconclusive(locktrace, words, times, apart):
+    assert verdicts(locktrace, laid_out(clients(*words), times, apart), *CENTRAL)[ME] == "pass"
+    assert verdicts(locktrace, laid_out(clients(*words, early=True), times, apart), *CENTRAL)[ME] == "inconclusive"
+
+
+def test_an_early_entry_past_the_sample_does_not_pass(locktrace):
+    for early in (False, True):
+        files = laid_out(clients(*PLAIN[0], early=early, repeats=10000), times=False, apart=True)
+        assert (verdicts(locktrace, files, *CENTRAL)[ME] == "pass") != early
+
+
+def test_grants_do_not_vouch_for_entries_that_nothing_orders(locktrace):
+    files = laid_out(clients(*PLAIN[0], messages=False), times=False, apart=True)
+    found = verdicts(locktrace, files, *CENTRAL)
+    assert [found[name] for name in (ME, QC, MB, SF)] == ["inconclusive", "pass", "pass", "pass"]
+
+
+@LAYOUTS
+@pytest.mark.parametrize("line, remark", [("Sent GRANT to 2", "lock is busy"), ("Sent REQUEST to 0", "preparing"),
+                                          ("Received REQUEST from 2", "lock is held by 1")])
+def test_other_lines_around_a_grant_are_no_entries(locktrace, line, remark, times, apart):
+    lines = [(node, said) for node, text in clients("", "") for said in [text, remark][:1 + (text == line)]]
+    assert verdicts(locktrace, laid_out(lines, times, apart), *CENTRAL)[ME] == "pass"
+
+
+def test_a_mutex_that_a_client_takes_before_it_asks_is_not_accused(locktrace):
+    own = ["acquired cache mutex", "released cache mutex"]
+    lines = [(node, said) for node, text in clients(*PLAIN[0]) for said in [*own * ("Sent REQ" in text), text]]
+    assert verdicts(locktrace, laid_out(lines, times=False, apart=True), *CENTRAL)[ME] != "fail"
+
+
 def states(wanted, held, released, broken=False):
     """Nodes 1, 2 and 3 take turns. In a broken run, 2 then enters while 1 is inside."""
     steps = [(node, state) for node in (1, 2, 3, 1, 2, 3) for state in (wanted, held, released)]

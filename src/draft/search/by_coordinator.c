@@ -22,11 +22,6 @@ static bool may_arrive_as(const Corpus *corpus, const LineShape *shape, MessageK
     return arrives && (wording->message == kind || wording->message == MESSAGE_OTHER);
 }
 
-static bool says_grant(const LineShape *shape)
-{
-    return shape->wording.message == MESSAGE_REPLY || shape->wording.message == MESSAGE_TOKEN;
-}
-
 static void propose_steps(Search *search, const LineShape *request, const LineShape *grant, const LineShape *release)
 {
     const Corpus *corpus = search->corpus;

@@ -103,6 +103,8 @@ bool could_win(const Search *search, float words, unsigned sections)
 
 void search_offer(Search *search, Reading *reading)
 {
+    if (search->without_grants && reads_grants(reading))
+        return;
     double score = reading_score(reading, search->options->algorithm);
     if (score <= search->score)
         return;

@@ -8,7 +8,8 @@
  *     coverage     from 1 to 2, as its sections account for more of the log's lines
  *     order        1 if its lines put different processes' sections in an order, and else one half
  *
- * Whether the run then passes is no part of the score. To read a new kind of log, add a proposer to search.c. */
+ * Whether the run then passes is no part of the score. A reading of grants must also agree with the holders' own lines
+ * (grants.c). To read a new kind of log, add a proposer to search.c. */
 #pragma once
 
 #include "draft/search/choices.h"
@@ -25,6 +26,13 @@ Reading reading_new(const Corpus *corpus, const CandidateRule *rules, unsigned c
 void reading_clear(Reading *reading);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
 
+/* Whether its entries are only the permissions to enter. */
+static inline bool reads_grants(const Reading *reading)
+{
+    const CandidateRule *main = rule_at(reading->rules, 0);
+    return main->event == EVENT_ENTER && (reading->at_coordinator || main->shape->wording.indirect);
+}
+
 /* 0 if the reading cannot be right, whatever else the log has. */
 double reading_score(const Reading *reading, Algorithm algorithm);
 
@@ -33,6 +41,7 @@ typedef struct Search {
     const Corpus *corpus;
     const Options *options;
     bool needs_words;
+    bool without_grants; /* only a holder's own entries will do */
     Reading best;
     double score;
 } Search;
@@ -50,6 +59,18 @@ Proposer propose_worded_pairs, propose_lone_entries, propose_lone_requests;
 Proposer propose_intervals, propose_cycles;
 /* by_coordinator.c */
 Proposer propose_coordinator;
+
+/* grants.c compares a reading of grants with the holders' own lines. `own` is the best reading of those, and its rules
+ * may be NULL. Whether its sections go with the grants, but one starts before its grant or ends after its release, or
+ * may do so past the sample. */
+bool sections_exceed_grants(const Reading *grants, const Reading *own);
+/* Adds to `unread` the lines that may be entries, and are not seen to wait for their grants. */
+void find_entries_without_grants(const Reading *grants, const Reading *own, GArray *unread);
+
+static inline bool says_grant(const LineShape *shape)
+{
+    return shape->wording.message == MESSAGE_REPLY || shape->wording.message == MESSAGE_TOKEN;
+}
 
 /* Whether the shape's words ask for the lock, or tell of a request on its way. */
 bool may_be_a_request(const LineShape *shape);

@@ -22,19 +22,38 @@ static bool is_at_coordinator(const Draft *draft)
            wording->message == MESSAGE_REPLY && wording->direction != MEANS_RECEIVE;
 }
 
-static bool choose_reading(Draft *draft)
+static Reading best_reading(const Draft *draft, bool without_grants)
 {
-    Search search = {draft->corpus, draft->options, draft->needs_words};
+    Search search = {draft->corpus, draft->options, draft->needs_words, without_grants};
     for (size_t i = 0; i < G_N_ELEMENTS(proposers); i++)
         proposers[i](&search);
-    g_auto(Reading) best = search.best;
+    return search.best;
+}
+
+static void use_reading(Draft *draft, const Reading *reading)
+{
+    g_array_append_vals(draft->rules, reading->rules->data, reading->rules->len);
+    draft->doubt = reading->doubt;
+    draft->by_behaviour = !reading->words && reading->doubt;
+    draft->at_coordinator = reading->at_coordinator || is_at_coordinator(draft);
+}
+
+static bool choose_reading(Draft *draft)
+{
     g_array_set_size(draft->rules, 0);
+    g_array_set_size(draft->unread, 0);
+    g_auto(Reading) best = best_reading(draft, false);
     if (!best.rules)
         return false;
-    g_array_append_vals(draft->rules, best.rules->data, best.rules->len);
-    draft->doubt = best.doubt;
-    draft->by_behaviour = !best.words && best.doubt;
-    draft->at_coordinator = best.at_coordinator || is_at_coordinator(draft);
+    if (!reads_grants(&best)) {
+        use_reading(draft, &best);
+        return true;
+    }
+    g_auto(Reading) own = best_reading(draft, true);
+    bool use_own = sections_exceed_grants(&best, &own);
+    use_reading(draft, use_own ? &own : &best);
+    if (!use_own)
+        find_entries_without_grants(&best, &own, draft->unread);
     return true;
 }
 
