@@ -425,6 +425,12 @@ def test_taken_is_an_entry_if_an_exit_follows(locktrace, count):
     assert check(locktrace, inside_a_hold("acquired lock jobs", "released lock jobs", *lines, count=count))[1] == "fail"
 
 
+def test_taken_is_no_refusal_if_it_also_comes_while_the_lock_is_free(locktrace):
+    taken = "[worker-3] Lock jobs is taken"
+    lines = turns("[{}] acquired lock jobs", "[{}] released lock jobs")
+    assert check(locktrace, logged(taken, *lines[:-1], taken, lines[-1]))[1] == "inconclusive"
+
+
 @pytest.mark.parametrize("count", [2, 60])
 @pytest.mark.parametrize("lines, verdict", [
     (["[worker-3] Locked billing", "[worker-3] Unlocked billing"], "inconclusive"),
@@ -432,6 +438,7 @@ def test_taken_is_an_entry_if_an_exit_follows(locktrace, count):
     (["[worker-2] Holding lock billing"], "pass"),
     (["[watchdog-1] Still holding lock billing"], "pass"),
     (["[worker-3] Locked account 17"], "pass"),
+    (["[watchdog-1] Holding lock billing for 5s"], "pass"),
 ])
 def test_a_hold_in_other_words_does_not_pass_unseen(locktrace, count, lines, verdict):
     log = inside_a_hold("Acquired lock billing", "Released lock billing", *lines, count=count)
@@ -448,9 +455,21 @@ def test_only_holds_that_share_both_names_can_fail(locktrace, count, name, secon
     assert check(locktrace, inside_a_hold(enter.format(1), leave.format(1), *lines, count=count))[1] == verdict
 
 
+def last_two_overlap(sentence, count):
+    lines = [f"[worker-{1 + turn % 2}] {verb} {sentence.format(turn)}"
+             for turn in range(count) for verb in ("Acquired", "Released")]
+    return logged(*lines[:-3], *lines[-2:], lines[-3])
+
+
 @pytest.mark.parametrize("count", [2, 60])
 @pytest.mark.parametrize("sentence, verdict", [
-    ("lock 7f3a9c1e-52b4-4d0a-9c1f-{:012x} for resource billing", "fail"),
+    ("lock #7{} for billing", "inconclusive"),
+    ("lock for job 7{} on resource billing", "inconclusive"),
+    ("lock for request 7{} lock=billing", "inconclusive"),
+    ("lock billing epoch 3{}", "inconclusive"),
+    ("lock name=billing lock_id=7f3a9c1e{:04x}", "inconclusive"),
+    ("payment lock for order 7{}", "pass"),
+    ("exclusive lock on order 7{}", "pass"),
     ("lock 7f3a9c1e-52b4-4d0a-9c1f-{0:012x} for order 1{0}", "pass"),
     ("lease 1{} on billing", "inconclusive"),
     ("global lock for job 1{}", "inconclusive"),
@@ -460,7 +479,55 @@ def test_only_holds_that_share_both_names_can_fail(locktrace, count, name, secon
     ("distributed lock for order 1{}", "pass"),
 ])
 def test_a_name_that_may_be_the_holds_own_hides_no_overlap(locktrace, count, sentence, verdict):
-    lines = [f"[worker-{1 + turn % 2}] {verb} {sentence.format(turn)}"
-             for turn in range(count) for verb in ("Acquired", "Released")]
-    lines[-3:] = lines[-2], lines[-1], lines[-3]
-    assert check(locktrace, logged(*lines))[1] == verdict
+    assert check(locktrace, last_two_overlap(sentence, count))[1] == verdict
+
+
+@pytest.mark.parametrize("sentence", ["lock 7f3a9c1e{:04x} for resource billing", "lock '7f3a9c1e{:04x}' for 'billing'",
+                                      "lock lock_key=billing resource=/orders/7{}"])
+@pytest.mark.parametrize("count, verdict", [(2, "inconclusive"), (60, "fail")])
+def test_of_two_names_the_one_that_keeps_holds_apart_is_the_locks(locktrace, sentence, count, verdict):
+    assert check(locktrace, last_two_overlap(sentence, count))[1] == verdict
+
+
+def test_a_name_that_may_be_the_holds_own_passes_if_the_other_name_does(locktrace):
+    lines = [f"[worker-{1 + n % 2}] {verb} {lock} lock for request 7{n}" for turn in (0, 2)
+             for verb in ("Acquired", "Released") for n, lock in enumerate(("billing", "reports"), turn)]
+    assert check(locktrace, logged(*lines))[:2] == (4, "pass")
+
+
+@pytest.mark.parametrize("read, write", [
+    ("reader lock db", "writer lock db"), ("read-only lock db", "read-write lock db"),
+    ("non-exclusive lock db", "exclusive lock db"), ("lock db (shared)", "lock db (exclusive)"),
+    ("lock db in shared mode", "lock db in exclusive mode"), ("lock db for reading", "lock db for writing"),
+    ("lock db mode=S", "lock db mode=X"), ("lock db shared=true", "lock db shared=false"),
+])
+def test_two_readers_pass_and_a_reader_with_a_writer_fails(locktrace, read, write):
+    for second, verdict in (read, "pass"), (write, "fail"):
+        log = logged(*turns(f"[{{}}] Acquired {write}", f"[{{}}] Released {write}", 2), f"[worker-1] Acquired {read}",
+                     f"[worker-2] Acquired {second}", f"[worker-1] Released {read}", f"[worker-2] Released {second}")
+        assert check(locktrace, log)[:2] == (4, verdict)
+
+
+@pytest.mark.parametrize("takeover, verdict", [
+    ("Lock db taken over from another node", "fail"), ("Acquired lock db from another instance", "fail"),
+    ("Previous lock expired, acquired lock db", "fail"),
+])
+def test_a_takeover_is_an_entry(locktrace, takeover, verdict):
+    log = logged(*turns("[{}] Acquired lock db", "[{}] Released lock db", 4)[:-1], f"[worker-1] {takeover}",
+                 "[worker-2] Released lock db", "[worker-1] Released lock db")
+    assert check(locktrace, log)[1] == verdict
+
+
+@pytest.mark.parametrize("lines", [
+    ["[worker-1] Failed to acquire lock db", "[worker-1] Cannot release a lock that's no longer owned"],
+    ["[worker-1] Lock taken for db, skipping"], ["[worker-1] Another instance holds the lock, skipping"],
+])
+def test_a_refused_worker_is_not_accused(locktrace, lines):
+    log = inside_a_hold("Lock taken for db", "Lock released for db", *lines, count=4)
+    assert check(locktrace, log)[2]["verdict"] == "pass"
+
+
+def test_no_longer_holding_after_every_release_is_no_loss(locktrace):
+    lines = [f"[worker-{1 + turn % 2}] {verb} lock db"
+             for turn in range(4) for verb in ("Acquired", "Released", "No longer holding")]
+    assert check(locktrace, logged(*lines))[2]["verdict"] == "pass"

@@ -243,12 +243,14 @@ static void doubt_endless_entries(Service *service)
     FOR_EACH_PHRASE(phrase, service)
     {
         Sentence *sentence = &phrase->sentence;
-        unsigned paired = holds_tally(&holds, phrase)->paired;
-        if (sentence->act != ACT_ENTER || !is_used(phrase) || 2 * paired >= holds.closed)
+        const PhraseTally *tally = holds_tally(&holds, phrase);
+        if (sentence->act != ACT_ENTER || !is_used(phrase) || 2 * tally->paired >= holds.closed ||
+            SELDOM * tally->paired >= phrase->lines)
             continue;
-        if (sentence->may_refuse && SELDOM * paired < phrase->lines) {
+        if (sentence->gives_way || (sentence->tells_state && tally->while_taken == phrase->lines)) {
             sentence->act = ACT_REFUSAL;
-        } else if (!paired && names_a_known_lock(service, phrase)) {
+        } else if (!tally->paired &&
+                   (phrase->has & COLUMN(BLANK_NAME) ? names_a_known_lock(service, phrase) : sentence->tells_state)) {
             sentence->act = ACT_NOTE;
             sentence->says_holding = true;
         }
@@ -264,6 +266,12 @@ static bool overlap_often(const Holds *holds)
 static bool overlap_as_if_unguarded(const Holds *holds)
 {
     return overlap_often(holds) || (holds->overlaps && NEARLY_CHANCE * holds->overlaps > holds->by_chance);
+}
+
+/* Whether chance would give many more overlaps than there are. */
+static bool are_kept_apart(const Holds *holds)
+{
+    return NEARLY_CHANCE * (holds->overlaps + 1) <= holds->by_chance && !overlap_often(holds);
 }
 
 /* Adds a column to each lock's name; a phrase without it takes all its `subjects`. */
@@ -361,18 +369,37 @@ static bool name_may_be_a_token(const Service *service, const Phrase *entry)
            count_distinct(service, entry->lock) >= entry->lines;
 }
 
-/* Whether the sentence also calls the lock something else, so that its name may only tell one hold from the next:
- * "billing lock for request 7", "global lock for job 7", "lease 7 on billing". */
-static bool has_two_names(const Service *service, const Phrase *entry)
+/* The holds if only these columns named the lock. */
+static Holds holds_named_by(Service *service, ColumnSet columns)
 {
-    const LockLine *line = service_line(service, entry->example);
-    if (!(entry->lock & COLUMN(BLANK_NAME)))
+    g_autofree ColumnSet *kept = g_new(ColumnSet, service->phrases->len);
+    for (unsigned i = 0; i < service->phrases->len; i++) {
+        kept[i] = service_phrase(service, i)->lock;
+        service_phrase(service, i)->lock = service_phrase(service, i)->has & columns;
+    }
+    Holds holds = holds_of(service);
+    for (unsigned i = 0; i < service->phrases->len; i++)
+        service_phrase(service, i)->lock = kept[i];
+    return holds;
+}
+
+/* Whether the name may only tell one hold from the next, and hide an overlap under another name on the line: "billing
+ * lock for request 7", "global lock for job 7", "lease 7 on billing", "lock billing epoch 7". */
+static bool name_may_be_the_holds(Service *service, const Phrase *entry)
+{
+    Text label = line_value(service, service_line(service, entry->example), entry->lock & COLUMN(BLANK_LABEL));
+    ColumnSet keys = columns_with_role(service, ROLE_LOCK);
+    ColumnSet hold_ids = entry->lock & columns_with_role(service, ROLE_LOCK_ID);
+    if (!(entry->lock & COLUMN(BLANK_NAME) || hold_ids) || name_is_of_a_thing(label) ||
+        !(entry->sentence.of_one_lock || label.length || name_is_an_id(example_name(service, entry))))
         return false;
-    Text kind = line_value(service, line, COLUMN(BLANK_KIND));
-    return entry->sentence.of_one_lock ||
-           (kind.length && g_ascii_strcasecmp(kind.data, line_value(service, line, COLUMN(BLANK_LABEL)).data) &&
-            entry->has & COLUMN(BLANK_LABEL)) ||
-           (entry->has & COLUMN(BLANK_DETAIL) && name_is_an_id(example_name(service, entry)));
+    ColumnSet others = COLUMN(BLANK_KIND) | COLUMN(BLANK_DETAIL) | keys;
+    others |= text_contains(label, " ") ? COLUMN(BLANK_LABEL) : 0;
+    others |= hold_ids ? columns_with_role(service, ROLE_SUBJECT) : 0;
+    if (!(entry->has & others) && !entry->sentence.of_one_lock)
+        return false;
+    g_auto(Holds) holds = holds_named_by(service, entry->has & others);
+    return holds.overlaps || !service->whole;
 }
 
 /* As in "acquired lock for order orderId=17". */
@@ -441,17 +468,17 @@ static bool name_may_be_longer(Service *service, ColumnSet subjects, const Holds
     return 2 * apart.overlaps < holds->overlaps;
 }
 
-/* Entries and exits may both have a second name, as in "resource=order resource_id=7". It may be the rest of the lock's
+/* An entry may have a second name, as in "resource=order resource_id=7". It may be the rest of the lock's
  * name, or not. So only holds that share both names can fail the run. */
 static void weigh_second_names(Service *service, const Phrase *entry)
 {
-    ColumnSet second = (columns_with_role(service, ROLE_LOCK) | COLUMN(BLANK_PART)) & entry->has & ~entry->lock &
-                       columns_of(service, ACT_EXIT);
+    ColumnSet second = (columns_with_role(service, ROLE_LOCK) | COLUMN(BLANK_PART)) & entry->has & ~entry->lock;
     if (!entry->lock || count_distinct(service, entry->lock | second) == count_distinct(service, entry->lock))
         return;
     g_auto(Holds) together = holds_of(service);
     g_auto(Holds) apart = holds_apart(service, second);
-    if (2 * apart.closed < together.closed)
+    /* A second name that is never used again is the hold's id, if the first name keeps holds apart. */
+    if (count_distinct(service, second) >= together.entries && are_kept_apart(&together))
         return;
     FOR_EACH_PHRASE(phrase, service)
     phrase->lock |= apart.overlaps && phrase->lock ? phrase->has & second : 0;
@@ -463,12 +490,16 @@ static void settle_locks(Service *service)
 {
     const Phrase *entry = main_phrase(service);
     ColumnSet subjects = subjects_of(service);
-    if (entry->lock && name_may_be_a_token(service, entry) && (subjects || entry->has & COLUMN(BLANK_DETAIL)))
+    if (entry->lock && name_may_be_a_token(service, entry) && (subjects || entry->has & COLUMN(BLANK_DETAIL))) {
         name_locks(service, COLUMN(BLANK_DETAIL));
+        /* In "lock 8f3a for processing", the hash was the name after all. */
+        g_auto(Holds) holds = holds_of(service);
+        service->doubt = entry->lock && overlap_as_if_unguarded(&holds) ? UNSURE_OF_LOCK : service->doubt;
+    }
     bool named = entry->lock & ~COLUMN(BLANK_KIND) && !name_is_a_keys(service, entry, subjects);
     if (!named && subjects)
         choose_subject(service, subjects);
-    service->lock_may_be_a_run |= has_two_names(service, entry);
+    service->lock_may_be_a_run |= name_may_be_the_holds(service, entry);
     weigh_second_names(service, entry);
     g_auto(Holds) holds = holds_of(service);
     if (may_be_a_lock_a_host(service, entry, &holds) || name_may_be_longer(service, subjects, &holds))
@@ -516,7 +547,8 @@ static void settle_phrase(Service *service, Phrase *phrase, const PhraseTally *t
     switch (phrase->sentence.act) {
     case ACT_ENTER:
         phrase->unread = lacks_lock || (!names_holder && !tally->paired);
-        service->doubt = phrase->sentence.loose ? UNSURE_OF_MODE : service->doubt;
+        if (phrase->sentence.loose || count_distinct(service, columns_with_role(service, ROLE_EXCLUSIVE)) > 1)
+            service->doubt = UNSURE_OF_MODE;
         break;
     case ACT_EXIT:
         phrase->only_if_held = lacks_lock || 2 * tally->paired < phrase->lines;
@@ -528,8 +560,11 @@ static void settle_phrase(Service *service, Phrase *phrase, const PhraseTally *t
         phrase->ignored = !tally->paired && (phrase->sentence.act == ACT_RENEW || !names_holder);
         break;
     case ACT_DISOWNED:
-        phrase->after_exit = has_entries && !tally->paired && names_holder;
-        phrase->only_if_held = lacks_lock && tally->paired == phrase->lines;
+        /* A `finally` block also releases after a refusal. And some programs say so after every release. */
+        phrase->only_if_held =
+            tally->after_refusal || (phrase->lines > 1 && phrase->lines >= main->lines && !tally->paired);
+        phrase->after_exit = has_entries && !tally->paired && names_holder && !phrase->only_if_held;
+        phrase->only_if_held |= lacks_lock && tally->paired == phrase->lines;
         break;
     case ACT_TRY:
     case ACT_WAIT:
@@ -595,13 +630,8 @@ static void choose_pid(Service *service, const Phrase *main)
 static void drop_nounless(Service *service)
 {
     FOR_EACH_PHRASE(phrase, service)
-    {
-        Sentence *sentence = &phrase->sentence;
-        if (!sentence->nounless || sentence->act == ACT_EXIT || sentence->act == ACT_DISOWNED)
-            continue;
-        sentence->says_holding = sentence->act == ACT_ENTER && !sentence->may_refuse;
-        sentence->act = ACT_NOTE;
-    }
+    if (phrase->sentence.nounless && phrase->sentence.act != ACT_EXIT && phrase->sentence.act != ACT_DISOWNED)
+        phrase->sentence.act = ACT_NOTE;
 }
 
 static bool tells_a_story(const Service *service, const Holds *holds)

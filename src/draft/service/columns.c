@@ -30,7 +30,8 @@ static const struct {
     {ROLE_HELD, "^ (lock )?(held|hold|age)( for| time| duration)?( ms| millis| s| secs?| seconds)? $"},
     {ROLE_WAITED, "^ (lock )?(waited|wait)( for| time| duration)?( ms| millis| s| secs?| seconds)? $"},
     {ROLE_OK, "^ (lock |is )?(ok|success|acquired|locked|granted|obtained|result|outcome) $"},
-    {ROLE_MODE, "^ (lock )?(mode|type) $"},
+    {ROLE_MODE, "^ (lock |is )?(mode|type|shared) $"},
+    {ROLE_EXCLUSIVE, "^ (is )?exclusive $"},
     {ROLE_NONE, " (t|ts|time|timestamp|asctime|date|at|until|level|levelname|lvl|severity|l|logger|caller|source|line"
                 "|lineno|func|function|class|module|msg|message|m|mt|i|template|duration|elapsed|took|wait|waited|held"
                 "|hold|attempts?|retry|retries|count|ms|millis|seconds|age|timeout|err|error|reason|status|version|v"
@@ -97,9 +98,16 @@ static Column *add_column(ColumnFinder *finder, Role role, const char *words, co
     return column;
 }
 
+bool name_is_of_a_thing(Text name)
+{
+    static Pattern *thing;
+    g_autofree char *words = words_of(name);
+    return pattern_occurs(&thing, " (" THING_WORDS ") ?(id|uuid|name|no|number)? $", text_of(words));
+}
+
 static void add_key(ColumnFinder *finder, const Phrase *phrase, Text key)
 {
-    static Pattern *rival, *thing;
+    static Pattern *rival;
     g_autofree char *words = words_of(key), *literal = g_strndup(key.data, key.length);
     /* A jump from one of the key's first letters to the next is three times as fast as .*? is. But a class that
      * names one of a to f would keep lines with hashes out of the parse cache. */
@@ -114,7 +122,7 @@ static void add_key(ColumnFinder *finder, const Phrase *phrase, Text key)
     if (!column)
         return;
     column->is_pid = g_str_equal(words, " pid ");
-    column->may_name_a_run = !pattern_occurs(&thing, " (" THING_WORDS ") ?(id|uuid|name|no|number)? $", text_of(words));
+    column->may_name_a_run = !name_is_of_a_thing(key);
     column->may_be_rival = pattern_occurs(&rival, " (owner|holder|by|current) ", text_of(words));
     column->unit = strstr(words, " ms ") || strstr(words, " millis ") ? "ms" : strstr(words, " s") ? "s" : NULL;
 }

@@ -19,9 +19,9 @@ typedef struct Span {
 typedef struct Pairing {
     const Service *service;
     Holds holds;
-    bool has_closed;               /* in this stretch */
-    unsigned strays;               /* exits with no entry, until then */
-    GArray *held, *asked, *closed; /* Span */
+    bool has_closed;                         /* in this stretch */
+    unsigned strays;                         /* exits with no entry, until then */
+    GArray *held, *asked, *refused, *closed; /* Span */
 } Pairing;
 
 uint64_t line_key(const LockLine *line, ColumnSet columns)
@@ -91,13 +91,23 @@ static void answer(Pairing *pairing, const Span *own)
     }
 }
 
+/* Whether the lock is held, by an entry of any phrase but `except`, which may be NULL. */
+static bool is_taken(const Pairing *pairing, const Span *own, const Phrase *except)
+{
+    for (unsigned i = 0; i < pairing->held->len; i++) {
+        const Span *hold = span_at(pairing->held, i);
+        if (hold->first->phrase != except && (!own->lock || hold->lock == own->lock))
+            return true;
+    }
+    return false;
+}
+
 static void refuse(Pairing *pairing, const Span *own)
 {
-    bool is_free = true;
-    for (unsigned i = 0; i < pairing->held->len; i++)
-        is_free &= own->lock && span_at(pairing->held, i)->lock != own->lock;
+    if (find_own(pairing->refused, own) == NONE)
+        open_span(pairing->refused, own);
     pairing->holds.refusals++;
-    pairing->holds.refused_while_free += is_free;
+    pairing->holds.refused_while_free += !is_taken(pairing, own, NULL);
     answer(pairing, own);
 }
 
@@ -108,6 +118,11 @@ static void enter(Pairing *pairing, const Span *own)
     /* Of two lines for one entry, the later is surely inside the hold. But one that names the lock says more. */
     if (open && open->first->phrase != own->first->phrase)
         holds_tally(&pairing->holds, (open->lock && !own->lock ? own : open)->first->phrase)->repeated++;
+    if (own->first->phrase->sentence.tells_state)
+        holds_tally(&pairing->holds, own->first->phrase)->while_taken += is_taken(pairing, own, own->first->phrase);
+    uint32_t refusal = find_own(pairing->refused, own);
+    if (refusal != NONE)
+        g_array_remove_index(pairing->refused, refusal);
     answer(pairing, own);
     open_span(pairing->held, own);
     pairing->holds.entries++;
@@ -158,6 +173,7 @@ static void take_line(Pairing *pairing, const LockLine *line, int64_t time)
     } else {
         uint32_t at = find_own(pairing->held, &own);
         holds_tally(&pairing->holds, phrase)->paired += at != NONE;
+        holds_tally(&pairing->holds, phrase)->after_refusal += at == NONE && find_own(pairing->refused, &own) != NONE;
         pairing->strays += at == NONE && act == ACT_EXIT;
         for (unsigned i = 0; act == ACT_EXIT && !own.lock && at != NONE && i < at; i++)
             pairing->holds.has_unclear_exit |= span_at(pairing->held, i)->holder == own.holder &&
@@ -215,7 +231,7 @@ static bool has_own_word(const Service *service, const Span *hold, const Span *o
 {
     Text rest = sentence_of(hold->first), others = sentence_of(other->first);
     for (Text word; hold->first != hold->last && (word = token_next_bare(&rest)).length;)
-        if (!text_equals(word, token_next_bare(&others)) && !sense_of(word) &&
+        if (!text_equals(word, token_next_bare(&others)) && !sense_of(word) && !sense_before_noun(word) &&
             !is_in_a_column(service, hold->first, word) && sentence_has(hold->last, word))
             return true;
     return false;
@@ -258,11 +274,13 @@ Holds holds_of(const Service *service)
 {
     g_autoptr(GArray) held = g_array_new(false, false, sizeof(Span));
     g_autoptr(GArray) asked = g_array_new(false, false, sizeof(Span));
+    g_autoptr(GArray) refused = g_array_new(false, false, sizeof(Span));
     g_autoptr(GArray) closed = g_array_new(false, false, sizeof(Span));
     Pairing pairing = {service,
                        {.tallies = g_hash_table_new_full(NULL, NULL, NULL, g_free)},
                        .held = held,
                        .asked = asked,
+                       .refused = refused,
                        .closed = closed};
     for (unsigned i = 0; i < service->phrases->len; i++)
         g_hash_table_insert(pairing.holds.tallies, service_phrase(service, i), g_new0(PhraseTally, 1));
@@ -272,6 +290,7 @@ Holds holds_of(const Service *service)
         if (i && line->stretch != line[-1].stretch) {
             g_array_set_size(held, 0);
             g_array_set_size(asked, 0);
+            g_array_set_size(refused, 0);
             pairing.has_closed = false;
             pairing.strays = 0;
         }

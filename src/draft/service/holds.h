@@ -5,8 +5,10 @@
 
 /* What became of one phrase's lines. */
 typedef struct PhraseTally {
-    unsigned paired;   /* an entry that ended, a request that was answered, or another line inside its own hold */
-    unsigned repeated; /* an entry that another phrase also tells of */
+    unsigned paired;        /* an entry that ended, a request that was answered, or another line inside its own hold */
+    unsigned repeated;      /* an entry that another phrase also tells of */
+    unsigned while_taken;   /* an entry inside a hold that another phrase began */
+    unsigned after_refusal; /* an end of a hold, from one whose last try was refused */
 } PhraseTally;
 
 typedef struct Holds {

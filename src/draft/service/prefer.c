@@ -66,7 +66,13 @@ static bool reads_an_algorithm(const Draft *general)
 /* Only the general draft reads an algorithm's messages, several runs, and files that repeat others. */
 static bool reads_more_than_locks(const Draft *general)
 {
-    return reads_an_algorithm(general) || entry_words(general) & MEANS_SECTION;
+    if (reads_an_algorithm(general))
+        return true;
+    /* An "exclusive lock" is no critical section. */
+    static Pattern *mode;
+    return entry_words(general) & MEANS_SECTION &&
+           !pattern_occurs(&mode, "(?i)exclusive (?:\\w+ )?lock|lock.*exclusive",
+                           corpus_row(general->corpus, shape_row(rule_at(general->rules, 0)->shape, 0))->text);
 }
 
 static bool has_levels(const Corpus *corpus)

@@ -3,6 +3,7 @@
 #include "draft/service/holds.h"
 #include "draft/shapes/patterns.h"
 #include "draft/write/write.h"
+#include "ingest/usual_words.h"
 #include "input/text.h"
 
 enum {
@@ -31,11 +32,11 @@ static void write_field(RuleWriter *writer, const char *field, ColumnSet columns
 /* The first column of the phrase in which every value is a mode. */
 static ColumnSet mode_column(const Service *service, const Phrase *phrase)
 {
-    static const char *const modes[] = {"read", "write", "shared", "exclusive", NULL};
     ColumnSet column = first_column(phrase->has & columns_with_role(service, ROLE_MODE));
     for (uint32_t i = 0; column && i < service->lines->len; i++) {
         uint32_t value = service_line(service, i)->values[__builtin_ctzll(column)];
-        column = value == NONE || text_is_one_of(service->values.texts[value], modes) ? column : 0;
+        Text mode = value == NONE ? text_of("write") : service->values.texts[value];
+        column = word_says_shared(mode) || word_says_exclusive(mode) ? column : 0;
     }
     return column;
 }

@@ -5,6 +5,7 @@
 #include "draft/shapes/patterns.h"
 #include "input/pattern.h"
 #include "input/text.h"
+#include "input/text_parse.h"
 
 enum {
     MOST_WORDS_READ = 96, /* of a line */
@@ -39,7 +40,7 @@ typedef struct SentenceReader {
     unsigned blanks; /* a bit for each Blank so far */
     bool after_mark; /* a comma, or the like, has ended the first clause */
     bool in_later_clause, skipped;
-    unsigned after_id; /* the word after a name that is only a number or a hash; or 0 */
+    const Word *name; /* the last word of the lock's name, or NULL */
 } SentenceReader;
 
 static bool ends_token(Text text, size_t at)
@@ -91,6 +92,7 @@ bool name_is_opaque(Text name)
 bool name_is_an_id(Text name)
 {
     int64_t number;
+    text_skip(&name, "#");
     return name_is_opaque(name) || text_to_integer(name, &number);
 }
 
@@ -106,6 +108,9 @@ static Sense sense_in_context(const SentenceReader *reader, Text text)
                                           "task",   "job",  "agent",       NULL};
     if (reader->count && reader->words[reader->count - 1].sense & SAYS_BY && text_is_one_of(text, parties))
         return SAYS_ACTOR;
+    /* In "taken over from another node", the other one is no rival any more. */
+    if (reader->count && text_is_word(reader->words[reader->count - 1].text, "from") && sense_of(text) & SAYS_BUSY)
+        return SAYS_BREAK;
     for (unsigned i = 0; text_is_word(text, "to") && i < reader->count; i++)
         if (text_is_word(reader->words[i].text, "granted"))
             return SAYS_BY;
@@ -116,6 +121,9 @@ static void add_word(SentenceReader *reader, Text text)
 {
     const char *from = reader->count ? end_of(reader->words[reader->count - 1].text) : reader->text.data;
     Sense sense = sense_in_context(reader, text);
+    Word *before = reader->count && sense & SAYS_LOCK ? &reader->words[reader->count - 1] : NULL;
+    if (before && !before->sense)
+        before->sense = sense_before_noun(before->text);
     if (text.length && reader->count < MOST_WORDS_READ)
         reader->words[reader->count++] = (Word){text, {from, text.data - from}, sense};
 }
@@ -263,6 +271,7 @@ static unsigned read_quoted_name(SentenceReader *reader, unsigned at)
     unsigned count = 1;
     while (at + count < reader->count && word[count].text.data < end)
         count++;
+    reader->name = word + count - 1;
     end -= end[-1] == '\\';
     if (at + count < reader->count)
         reader->words[at + count].gap = (Text){end, word[count].text.data - end};
@@ -301,7 +310,7 @@ static unsigned read_name(SentenceReader *reader, unsigned at)
 {
     const Word *word = &reader->words[at];
     unsigned count = name_length(reader, at);
-    const Word *last = word + count - 1;
+    const Word *last = reader->name = word + count - 1;
     if (count > 1)
         write_blank(reader, word, BLANK_LABEL, count - 1);
     if (*last->text.data == '{' && end_of(last->text)[-1] == '}' && reader->is_message) {
@@ -313,20 +322,18 @@ static unsigned read_name(SentenceReader *reader, unsigned at)
     unsigned quoted = read_quoted_name(reader, at + count - 1);
     if (!quoted)
         write_blank(reader, last, BLANK_NAME, 1);
-    if (quoted)
-        count += quoted - 1;
-    if (last == word && name_is_an_id(last->text))
-        reader->after_id = at + count;
+    count += MAX(quoted, 1) - 1;
     return count + (last == word ? 0 : read_part(reader, at + count));
 }
 
-/* Whether the word is what a lock with a mere id is for, as in "acquired lock 8f3a for resource billing". */
+/* Whether the word is what a lock with a mere id is for, as in "acquired lock 8f3a for resource billing" and "lock for
+ * job 7 on billing". */
 static bool follows_an_id(const SentenceReader *reader, unsigned at)
 {
-    while (at > reader->after_id && reader->words[at - 1].sense & SAYS_FILLER)
+    while (reader->words[at - 1].sense & SAYS_FILLER && at > 1)
         at--;
-    return reader->after_id && reader->words[at - 1].sense & SAYS_FOR && !reader->skipped &&
-           !(reader->blanks & 1U << BLANK_DETAIL);
+    return reader->name && name_is_an_id(reader->name->text) && reader->words[at - 1].sense & SAYS_FOR &&
+           !reader->skipped && !(reader->blanks & 1U << BLANK_DETAIL);
 }
 
 /* The blank for a token that names a process; BLANKS if it does not. */
@@ -400,6 +407,20 @@ static bool leads_to_name(const SentenceReader *reader, unsigned at)
     return text_is_word(word->text, "at") ? text_contains(name, "/") : word->sense & SAYS_FOR && !reader->after_mark;
 }
 
+/* As "lock taken, skipping". */
+static bool gives_way(const SentenceReader *reader)
+{
+    return reader->first & SAYS_STATE && reader->later & (SAYS_GIVE_UP | SAYS_WAIT);
+}
+
+/* As "(shared)" and "in read mode". */
+static bool says_mode(const SentenceReader *reader, unsigned at)
+{
+    const Word *word = &reader->words[at];
+    return word->sense & SAYS_SHARED && ((gap_has(word, "(") && is_followed_by(reader, word, ')')) ||
+                                         (at + 1 < reader->count && text_is_word(word[1].text, "mode")));
+}
+
 static void read_known(SentenceReader *reader, unsigned at)
 {
     const Word *word = &reader->words[at];
@@ -418,8 +439,9 @@ static void read_known(SentenceReader *reader, unsigned at)
     reader->in_later_clause |=
         is_whole(reader) && (sense & SAYS_BREAK || (sense & SAYS_MAYBE && !(reader->first & SAYS_WAIT)));
     Act before = act_of(reader->first, reader->later);
-    *(reader->in_later_clause ? &reader->later : &reader->first) |= sense;
-    bool matters = act_of(reader->first, reader->later) != before ||
+    bool gave_way = gives_way(reader), is_mode = says_mode(reader, at);
+    *(reader->in_later_clause && !is_mode ? &reader->later : &reader->first) |= sense;
+    bool matters = act_of(reader->first, reader->later) != before || gives_way(reader) != gave_way || is_mode ||
                    (!reader->in_later_clause && sense & (SAYS_LOCK | SAYS_AN_ACT | SAYS_SHARED));
     if (matters || !reader->in_later_clause || sense & (SAYS_BY | SAYS_ACTOR))
         write_word(reader, word, matters);
@@ -431,8 +453,9 @@ static void read_known(SentenceReader *reader, unsigned at)
 static bool stands_for_a_name(const SentenceReader *reader, const Word *word)
 {
     return wants_name(reader) && !text_equals(word->text, word[-1].text) &&
-           (word->sense & SAYS_JOINED || (reader->first & (SAYS_TAKEN | SAYS_RELEASE) && word[-1].sense & SAYS_FOR &&
-                                          word->sense & (SAYS_AN_ACT | SAYS_SHARED)));
+           (word->sense & SAYS_JOINED ||
+            (reader->first & (SAYS_TAKEN | SAYS_RELEASE) && word[-1].sense & SAYS_FOR &&
+             word->sense & (SAYS_AN_ACT | SAYS_SHARED) && !text_is_word(word->text, "reading")));
 }
 
 /* A token in brackets, or the last of the text, is no clause: "lock acquired (billing)", "lock acquired, jobs:1". */
@@ -508,7 +531,7 @@ static unsigned start_of_rival(const SentenceReader *reader, unsigned verb)
 {
     static const char *const others[] = {"another", "other", "someone", "somebody", NULL};
     const Word *words = reader->words;
-    for (unsigned at = verb; words[verb].sense & SAYS_TAKEN && at && verb - at <= LONGEST_NAME;) {
+    for (unsigned at = verb; words[verb].sense & (SAYS_TAKEN | SAYS_HELD) && at && verb - at <= LONGEST_NAME;) {
         if (!text_is(words[at].gap, " ") || words[--at].sense & ~(SAYS_ACTOR | SAYS_FILLER | SAYS_BUSY))
             break;
         if (text_is_one_of(words[at].text, others))
@@ -544,6 +567,17 @@ static unsigned start_of(const SentenceReader *reader, unsigned noun)
     return start_of_rival(reader, start) - kind;
 }
 
+/* As "holding lock a" and "locked a". A line that says "still", or how long, tells of a hold that began earlier. */
+static bool says_holding(const SentenceReader *reader, unsigned start)
+{
+    const Word *word = &reader->words[start];
+    for (unsigned at = start; at < reader->count; at++)
+        if (is_quantity(reader, at))
+            return false;
+    return text_is_one_of(word->text, (const char *const[]){"holding", "locked", NULL}) && !gives_way(reader) &&
+           !(start && text_is_one_of(word[-1].text, (const char *const[]){"still", "is", "finished", NULL}));
+}
+
 static Sentence finish(SentenceReader *reader, unsigned start, Text line)
 {
     Sentence sentence = reader->sentence;
@@ -566,14 +600,26 @@ static Sentence finish(SentenceReader *reader, unsigned start, Text line)
     sentence.leads = first & SAYS_LEADER;
     sentence.past = first & (SAYS_PAST | SAYS_SUCCESS);
     sentence.nounless = !(first & SAYS_LOCK);
-    sentence.may_refuse =
-        first & SAYS_STATE && (text_contains(said, " is ") || reader->later & (SAYS_GIVE_UP | SAYS_WAIT));
-    sentence.says_holding =
-        (first & ~(SAYS_FILLER | SAYS_FOR | SAYS_OF_A_HOST | SAYS_OF_ALL_HOSTS)) == (SAYS_LOCK | SAYS_HELD) &&
-        text_is_one_of(reader->words[start].text, (const char *const[]){"holding", "holds", NULL}) &&
-        !(start && text_is_word(reader->words[start - 1].text, "still"));
+    sentence.tells_state = first & SAYS_STATE && text_contains(said, " is ");
+    sentence.gives_way = gives_way(reader);
+    sentence.says_holding = says_holding(reader, start);
     sentence.of_one_lock = sentence.leads || text_contains(said, "lobal ");
     return sentence;
+}
+
+/* The first sentence whose noun is at `noun` or later. Moves `noun` past it. */
+static Sentence next_sentence(const SentenceReader *words, unsigned *noun, Text line)
+{
+    while (*noun < words->count) {
+        if (!(words->words[(*noun)++].sense & (SAYS_LOCK | SAYS_VERB_ONLY)))
+            continue;
+        SentenceReader reader = *words;
+        unsigned start = start_of(&reader, *noun - 1);
+        g_string_truncate(reader.pattern, 0);
+        if (read_from(&reader, start))
+            return finish(&reader, start, line);
+    }
+    return (Sentence){ACT_NONE};
 }
 
 Sentence sentence_read(Text line, GString *pattern)
@@ -583,14 +629,13 @@ Sentence sentence_read(Text line, GString *pattern)
     Text rest = words.text;
     for (Text token; words.count < MOST_WORDS_READ && (token = token_next_bare(&rest)).length;)
         add_token(&words, token);
-    for (unsigned noun = 0; noun < words.count; noun++) {
-        if (!(words.words[noun].sense & (SAYS_LOCK | SAYS_VERB_ONLY)))
-            continue;
-        SentenceReader reader = words;
-        unsigned start = start_of(&reader, noun);
-        g_string_truncate(pattern, 0);
-        if (read_from(&reader, start))
-            return finish(&reader, start, line);
-    }
-    return (Sentence){ACT_NONE};
+    unsigned noun = 0;
+    Sentence first = next_sentence(&words, &noun, line);
+    /* "The previous lock expired, acquired lock a" tells of an entry. */
+    g_autoptr(GString) later = words.pattern = first.act == ACT_LOSE ? g_string_new(NULL) : NULL;
+    Sentence second = later ? next_sentence(&words, &noun, line) : first;
+    if (!later || second.act != ACT_ENTER)
+        return first;
+    g_string_assign(pattern, later->str);
+    return second;
 }

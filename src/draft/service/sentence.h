@@ -51,7 +51,8 @@ typedef struct Sentence {
     bool leads;        /* the lock is the role of leader */
     bool past;         /* "released", which is printed a moment after the release */
     bool nounless;     /* "locked 17", which is also said of accounts and screens */
-    bool may_refuse;   /* "the lock is taken", which may tell of another's hold */
+    bool tells_state;  /* "the lock is taken", which may tell of another's hold */
+    bool gives_way;    /* "the lock is taken, skipping" */
     bool says_holding; /* of a note: it says that its process has the lock, as "holding the lock" does */
     bool of_one_lock;  /* the "global" or "leader" lock, whatever name follows */
     Text name_key;     /* the key in "Acquired lock {Key}", or empty */

@@ -50,13 +50,13 @@ static const struct {
     {SAYS_FILLER,
      "the a an is was are has have had been being it its it's that's this that our my we i you to could can "
      "did do does now still currently just out up down as try trying tried attempt attempting about going "
-     "exclusive write file key name named id resource path cleanly else"},
+     "exclusive write writing file key name named id resource path cleanly else"},
     {SAYS_FILLER | SAYS_OF_ALL_HOSTS, "distributed redis advisory global"},
     {SAYS_FOR, "for on of over from"},
     {SAYS_BREAK, "after before with within in at and but because since so then while  due  ttl expires "
                  "expiry token using via"},
     {SAYS_ACTOR, "thread worker process pid node nodename host hostname pod instance owner holder goroutine replica"},
-    {SAYS_SHARED, "read shared"},
+    {SAYS_SHARED, "read reading shared"},
     {SAYS_LOOSE, "local internal"},
 };
 
@@ -105,6 +105,13 @@ Sense sense_of(Text token)
         all |= sense;
     }
     return all & SAYS_LOCK && all & SAYS_AN_ACT ? all | SAYS_JOINED : 0;
+}
+
+Sense sense_before_noun(Text token)
+{
+    static const char *const shared[] = {"reader", "read-only", "readonly", "non-exclusive", "nonexclusive", NULL};
+    static const char *const exclusive[] = {"writer", "read-write", NULL};
+    return text_is_one_of(token, shared) ? SAYS_SHARED : text_is_one_of(token, exclusive) ? SAYS_FILLER : 0;
 }
 
 static Act act_of_contender(Sense first, Sense later)

@@ -48,6 +48,8 @@ enum {
 
 /* 0 for any other token. A token such as lock_acquired says what its parts do, if all of them are known. */
 Sense sense_of(Text token);
+/* 0, or the mode that a word gives the noun after it, as in "reader lock". Elsewhere, a "reader" may take any lock. */
+Sense sense_before_noun(Text token);
 /* What happened, by the words of the first clause and by those after it. */
 Act act_of(Sense first, Sense later);
 /* Cuts the next word off a name such as orderId or lock_key. It is empty at the end. */
