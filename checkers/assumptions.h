@@ -9,7 +9,8 @@ enum {
     ASSUMES_RIGHT_FORMAT = 1 << 0, /* the format read each line rightly, and missed none that matters */
     ASSUMES_WHOLE_LINE = 1 << 1,   /* the line at which it went wrong was not cut short */
     ASSUMES_STEP_ORDER = 1 << 2,   /* each process's entries and messages are in their true order */
-    ASSUMED_BY_DEFAULT = ASSUMES_RIGHT_FORMAT | ASSUMES_WHOLE_LINE | ASSUMES_STEP_ORDER,
+    ASSUMES_RIGHT_DAYS = 1 << 25,  /* each time that has no date was put on its true day */
+    ASSUMED_BY_DEFAULT = ASSUMES_RIGHT_FORMAT | ASSUMES_WHOLE_LINE | ASSUMES_STEP_ORDER | ASSUMES_RIGHT_DAYS,
 
     ASSUMES_ONE_RUN = 1 << 3,         /* the times come from one run, with no restart that the format missed */
     ASSUMES_ALGORITHM = 1 << 4,       /* the program was meant to follow the algorithm that replay used */

@@ -21,6 +21,7 @@ typedef enum ExclusionCode {
     ME_CAPACITY_UNKNOWN,
     ME_TWO_SPELLINGS,
     ME_VIEWS_UNSURE,
+    ME_DAY_UNSURE,
 } ExclusionCode;
 
 enum {

@@ -19,6 +19,11 @@ static TEST(has_unsure_hold)
     return log->unsure_hold;
 }
 
+static TEST(has_unsure_day)
+{
+    return log->unsure_day;
+}
+
 static TEST(may_hide_restart)
 {
     return log->drafted && log->timing->steps.events->len;
@@ -74,6 +79,8 @@ static TEST(is_split_log)
     return log->order->entries_apart;
 }
 
+#define DAY_IS_GUESSED "A day had to be guessed at {U}. A date on each line would settle it."
+
 const DoubtRow doubt_table[DOUBT_KINDS] = {
     [DOUBT_UNREAD_ENTRY] =
         {"The first is {U}. If it is an entry or an exit, correct the line, or add a rule for it to a format file. If "
@@ -89,6 +96,9 @@ const DoubtRow doubt_table[DOUBT_KINDS] = {
          "milliseconds on each entry, would settle it.",
          has_unsure_hold, ASSUMES_ENTRIES_READ, .pass_code = "ME017",
          .pass_message = "the logs of this lock do not show that each hold was alone"},
+    [DOUBT_HOLDS_DAY] = {DAY_IS_GUESSED, has_unsure_day, ASSUMES_ENTRIES_READ, .pass_code = "ME018",
+                         .pass_message = "the times have no date, and the log does not show the day of each hold"},
+    [DOUBT_DAY] = {DAY_IS_GUESSED, has_unsure_day, ASSUMES_RIGHT_DAYS},
     [DOUBT_UNREAD_MESSAGE] = {"The format is a draft, and has no rule for them. `locktrace format draft` shows one "
                               "under `unsure`. A format file with a rule for them would settle it.",
                               has_unread_message, ASSUMES_MESSAGES_READ, .pass_code = "MB009",
@@ -326,13 +336,15 @@ bool doubt_blocks_pass(Uncertainty *uncertainty, DoubtKind doubt, const Basis *b
 
 static void append_place(GString *text, const Uncertainty *uncertainty, DoubtKind doubt)
 {
-    const Remark *remark = doubt == DOUBT_SAME_NAME     ? uncertainty->same_name
+    bool of_day = doubt == DOUBT_DAY || doubt == DOUBT_HOLDS_DAY;
+    const Remark *remark = of_day                       ? uncertainty->unsure_day
+                           : doubt == DOUBT_SAME_NAME   ? uncertainty->same_name
                            : doubt == DOUBT_UNSURE_HOLD ? uncertainty->unsure_hold
                                                         : uncertainty->unread_entry;
     g_string_append(text, remark->file ? remark->file : "a line");
     if (remark->line)
         g_string_append_printf(text, ":%u", remark->line);
-    if (doubt == DOUBT_UNSURE_HOLD)
+    if (of_day || doubt == DOUBT_UNSURE_HOLD)
         g_string_append_printf(text, ": %s", remark->text);
 }
 

@@ -117,5 +117,12 @@ const Code exclusion_codes[] = {
          "Give every node's and every client's log once, for the same period. Log times in milliseconds, and the "
          "lock's "
          "token on each entry."},
+    [ME_DAY_UNSURE] =
+        {"ME018", "The day of a hold is not known",
+         "The times have no date, and the other lines do not show on which day each hold lies. On another day, it may "
+         "have overlapped another hold.",
+         "One log covers more days than another; a log is silent overnight; several logs were pasted into one file.",
+         "Log the date with each time. Or give each process's log as a file of its own, and cut them all to the same "
+         "period."},
     {0},
 };

@@ -178,6 +178,7 @@ static void put_assumptions(JsonWriter *json, const Log *log)
     put_remark(json, "unread", log_first_remark(log, REMARK_UNREAD));
     put_remark(json, "same_name", log_first_remark(log, REMARK_SAME_NAME));
     put_remark(json, "unsure_hold", log_first_remark(log, REMARK_UNSURE_HOLD));
+    put_remark(json, "unsure_day", log_first_remark(log, REMARK_UNSURE_DAY));
 }
 
 static void print_block(void *data, GString *out, void *unused G_GNUC_UNUSED)

@@ -1,5 +1,6 @@
 #include "ingest/merge.h"
 
+#include "ingest/days.h"
 #include "ingest/holders.h"
 #include "ingest/peer_names.h"
 #include "ingest/unread.h"
@@ -13,6 +14,7 @@ enum {
 /* What is known of the file whose batches are arriving. */
 typedef struct FileProgress {
     const Source *source;
+    uint32_t *undated; /* its count in Merge */
     uint32_t lines;
     uint64_t events, unmatched, bad;
     GArray *unmatched_remarks; /* Remark: kept until the file ends, and dropped if it gave no event */
@@ -30,6 +32,8 @@ struct Merge {
     FileProgress file;
     GArray *sentences; /* EntrySentence */
     uint8_t *naming;   /* by source: PROCESS_FROM_ flags */
+    uint32_t *undated; /* by source: the events whose time has no date */
+    bool has_undated;
 
     /* About the current file and the others of its rotation. */
     uint32_t run;
@@ -52,6 +56,7 @@ Merge *merge_new(Log *log, const Inputs *inputs, const Zones *zones)
     merge->file.unmatched_remarks = g_array_new(false, false, sizeof(Remark));
     g_array_set_clear_func(merge->file.unmatched_remarks, remark_clear);
     merge->sentences = entry_sentences_new();
+    merge->undated = g_new0(uint32_t, inputs->sources->len);
     g_ptr_array_add(log->runs, trace_new());
     return merge;
 }
@@ -62,6 +67,7 @@ void merge_free(Merge *merge)
     names_clear(&merge->labels);
     g_array_unref(merge->sentences);
     g_free(merge->naming);
+    g_free(merge->undated);
     g_free(merge);
 }
 
@@ -89,6 +95,7 @@ static void end_file(Merge *merge)
     *(gave_nothing ? &merge->passed_over_lines : &merge->log->unmatched_lines) += file->unmatched;
     merge->log->bad_lines += file->bad;
     merge->events += file->events;
+    merge->has_undated |= *file->undated > 0;
     for (unsigned i = 0; i < file->unmatched_remarks->len && !gave_nothing; i++) {
         const Remark *remark = &g_array_index(file->unmatched_remarks, Remark, i);
         log_remark(merge->log, remark->kind, file->source->name, remark->line, "%s", remark->text);
@@ -106,7 +113,8 @@ static void go_to_file(Merge *merge, uint32_t index)
         merge->run_has_events = false;
         merge->before = merge->first_time;
     }
-    merge->file = (FileProgress){source, .unmatched_remarks = g_array_set_size(merge->file.unmatched_remarks, 0)};
+    merge->file = (FileProgress){source, &merge->undated[index],
+                                 .unmatched_remarks = g_array_set_size(merge->file.unmatched_remarks, 0)};
 }
 
 static int64_t complete_time(int64_t time, const IncompleteTime *incomplete, GTimeZone *zone, int64_t before)
@@ -145,6 +153,7 @@ static void take_events(Merge *merge, const RunPart *part, PartPlace *place, uin
         uint32_t up_to = incomplete->event + (incomplete->field != FIELD_TIME);
         note_times(merge, events, noted, up_to);
         noted = up_to;
+        *merge->file.undated += incomplete->field == FIELD_TIME && incomplete->gap == TIME_NO_DATE;
         int64_t *column = incomplete->field == FIELD_TIME    ? events->time
                           : incomplete->field == FIELD_UNTIL ? events->until
                                                              : events->earliest;
@@ -300,9 +309,11 @@ static void remark_date_order(const Merge *merge)
                    orders[date_order_of(&merge->dates)]);
 }
 
-void merge_finish(Merge *merge)
+void merge_finish(Merge *merge, bool whole)
 {
     end_file(merge);
+    if (whole && merge->has_undated)
+        days_settle(merge->log, merge->inputs, merge->undated, merge->zones->usual || merge->zones->by_process);
     if (!merge->events)
         merge->log->unmatched_lines += merge->passed_over_lines;
     remark_date_order(merge);

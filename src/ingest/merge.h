@@ -12,8 +12,8 @@ Merge *merge_new(Log *log, const Inputs *inputs, const Zones *zones);
 /* How many bytes all the batches will come from. */
 void merge_expect(Merge *merge, uint64_t bytes);
 bool merge_batch(Merge *merge, EventBatch *batch, GError **error);
-/* After the last batch. */
-void merge_finish(Merge *merge);
+/* After the last batch. `whole` is false if only the starts of the files were read. */
+void merge_finish(Merge *merge, bool whole);
 /* What the dates so far show about the order of day and month. Threads add to it, one at a time. */
 DateEvidence *merge_dates(Merge *merge);
 void merge_free(Merge *merge);

@@ -204,6 +204,6 @@ bool pipeline_run(const ReadPlan *plan, const SinkSettings *rules, uint64_t byte
     bool merged = run_tasks(&pipeline, tasks, MAX(threads, 1));
     progress_end(pipeline.progress);
     if (merged)
-        merge_finish(merge);
+        merge_finish(merge, bytes == UINT64_MAX);
     return merged;
 }

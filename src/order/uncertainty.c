@@ -33,6 +33,7 @@ Uncertainty *uncertainty_new(const Order *order, const Log *log)
     }
     uncertainty->same_name = log ? log_first_remark(log, REMARK_SAME_NAME) : NULL;
     uncertainty->unsure_hold = log ? log_first_remark(log, REMARK_UNSURE_HOLD) : NULL;
+    uncertainty->unsure_day = log ? log_first_remark(log, REMARK_UNSURE_DAY) : NULL;
     uncertainty->clusters = order->options->scope == SCOPE_CLUSTER ? find_clusters(order->trace) : NULL;
     uncertainty->entries_lack_names = !order->options->scope && only_requests_name_locks(order->trace);
     pthread_mutex_init(&uncertainty->mutex, NULL);

@@ -21,6 +21,7 @@ typedef struct Uncertainty {
     const Remark *unread_entry; /* the first line that may be an entry or exit and gave no event; or NULL */
     const Remark *same_name;    /* the first entry that may be another holder's under the holder's name; or NULL */
     const Remark *unsure_hold;  /* the first hold that several logs of one lock do not settle; or NULL */
+    const Remark *unsure_day;   /* the first time with no date whose day is a guess; or NULL */
     bool entries_lack_names;    /* requests name several locks, and the entries name none */
     uint32_t *clusters;         /* from find_clusters; NULL unless the scope is a cluster */
 

@@ -8,9 +8,9 @@ enum {
 };
 
 static const char *const remark_kind_names[] = {
-    [REMARK_BAD_LINE] = "bad-line",      [REMARK_UNMATCHED] = "unmatched-line", [REMARK_PASSED_OVER] = "passed-over",
-    [REMARK_FORMAT] = "format",          [REMARK_UNREAD] = "unread-line",       [REMARK_SAME_NAME] = "same-name",
-    [REMARK_UNSURE_HOLD] = "unsure-hold"};
+    [REMARK_BAD_LINE] = "bad-line",       [REMARK_UNMATCHED] = "unmatched-line", [REMARK_PASSED_OVER] = "passed-over",
+    [REMARK_FORMAT] = "format",           [REMARK_UNREAD] = "unread-line",       [REMARK_SAME_NAME] = "same-name",
+    [REMARK_UNSURE_HOLD] = "unsure-hold", [REMARK_UNSURE_DAY] = "unsure-day"};
 
 static void put_time(JsonWriter *json, const char *key, const Trace *trace, uint32_t event)
 {

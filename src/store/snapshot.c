@@ -26,7 +26,7 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
     NUMBER(drafted) NUMBER(unmatched_lines) NUMBER(bad_lines) NUMBER(unsure) NUMBER(draft_accounts) NUMBER(joined)
 
 /* Kinds are saved as numbers, so a new one goes at the end of RemarkKind. */
-#define LAST_REMARK_KIND REMARK_UNSURE_HOLD
+#define LAST_REMARK_KIND REMARK_UNSURE_DAY
 
 #define VERSION_2_FIELDS " format drafted unmatched_lines bad_lines"
 #define VERSION_2_COLUMNS " time lock message peer origin label vector queue id earliest until lease clock stamp fence"

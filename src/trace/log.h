@@ -20,6 +20,7 @@ typedef enum RemarkKind {
     REMARK_UNREAD,      /* a line or a file that may hold an entry, and was not read */
     REMARK_SAME_NAME,   /* an entry that may be a re-entry, or another holder's under the same name */
     REMARK_UNSURE_HOLD, /* a hold that several logs of one lock do not settle */
+    REMARK_UNSURE_DAY,  /* a time with no date, whose day the log does not settle */
 } RemarkKind;
 
 /* Something about the reading that the report should say. */

@@ -1,0 +1,276 @@
+#include "ingest/days.h"
+
+#include "input/lines.h"
+#include "time/parse.h"
+
+/* A clock goes back this far when summer time ends. */
+#define LONGEST_STEP_BACK HOUR
+/* Of two days on which a file meets the others, one is sure if they share this much more time on it. */
+#define CLEAR_LEAD (DAY / 2)
+#define ZONE_STEP (HOUR / 4)
+/* Over a longer time, a zone's offset may well have changed. */
+#define SAME_OFFSET (7 * DAY)
+
+typedef struct Period {
+    int64_t first, last;
+} Period;
+
+#define NO_PERIOD ((Period){INT64_MAX, INT64_MIN})
+
+/* The events of one stream in one run. */
+typedef struct StreamEvents {
+    uint32_t from, to;
+    Period period; /* of all its lines */
+} StreamEvents;
+
+/* The first time of day in a line. */
+typedef struct LineClock {
+    ParsedTime parsed;
+    char before; /* the byte, or NUL at the line's start */
+} LineClock;
+
+typedef struct Days {
+    Log *log;
+    const Inputs *inputs;
+    Trace *trace;
+    TimeParser *parser;
+
+    /* About the stream that is being followed. */
+    LineBuffer lines;
+    uint32_t source, end_source; /* those whose lines are still to be read */
+    LineClock model;             /* of its first event */
+    int64_t offset;              /* of the times in its lines from UTC */
+    int64_t now;
+    Period period;
+} Days;
+
+static void widen(Period *period, int64_t time)
+{
+    *period = (Period){MIN(period->first, time), MAX(period->last, time)};
+}
+
+static void doubt_day(const Days *days, Location at, const char *reason)
+{
+    if (!log_first_remark(days->log, REMARK_UNSURE_DAY))
+        log_remark(days->log, REMARK_UNSURE_DAY, inputs_source(days->inputs, at.source)->name, at.line, "%s", reason);
+}
+
+static void move_event(Trace *trace, uint32_t event, int64_t by)
+{
+    int64_t *columns[] = {trace->time, trace->earliest, trace->until};
+    for (size_t i = 0; by && i < G_N_ELEMENTS(columns); i++)
+        if (columns[i] && columns[i][event] != NO_VALUE)
+            columns[i][event] = CLAMP(columns[i][event] + by, -TIME_LIMIT, TIME_LIMIT);
+}
+
+static bool find_clock(TimeParser *parser, Text line, LineClock *clock)
+{
+    const char *end = line.data + line.length;
+    for (const char *colon = line.data; colon < end && (colon = memchr(colon, ':', end - colon)); colon++) {
+        const char *start = colon;
+        while (start > line.data && g_ascii_isdigit(start[-1]))
+            start--;
+        Text rest = {start, end - start};
+        if (start < colon && time_parse(parser, rest, &clock->parsed) && clock->parsed.gap == TIME_NO_DATE) {
+            clock->before = start > line.data ? start[-1] : '\0';
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Moves the clock on to the next line's time of day. One process does not go back by hours, so it was silent until that
+ * time came round. But the lines of another process may be a second log, pasted after the first. And a silence that
+ * lasts overnight may as well have lasted for a weekend. */
+static void advance(Days *days, int64_t time, bool same_process, Location at)
+{
+    int64_t before = days->now;
+    days->now = time_complete(time, TIME_NO_DATE, before);
+    if (before != NO_VALUE && days->now < before - LONGEST_STEP_BACK) {
+        days->now += same_process ? DAY : 0;
+        if (!same_process || floor_divide(before + days->offset, DAY) != floor_divide(days->now + days->offset, DAY))
+            doubt_day(days, at, "its time has no date, and may be hours before the last line's or on a later day");
+    }
+    widen(&days->period, days->now);
+}
+
+static void start_source(Days *days, uint32_t source)
+{
+    lines_clear(&days->lines);
+    days->source = source;
+    days->lines = (LineBuffer){source < days->end_source ? inputs_source(days->inputs, source)->wrapper : NULL};
+}
+
+/* Follows the lines up to the one at `end`, and passes over that one. A time counts if it stands as the model's does,
+ * since a line with no time of its own may mention one. */
+static void follow_lines(Days *days, Location end, bool same_process)
+{
+    for (; days->source < days->end_source && days->source <= end.source; start_source(days, days->source + 1)) {
+        const Source *source = inputs_source(days->inputs, days->source);
+        bool is_last = days->source == end.source;
+        if (is_last && days->lines.number >= end.line)
+            return;
+        for (Line line; lines_walk(&days->lines, source, &line, NULL);) {
+            if (is_last && line.offset >= end.offset)
+                return;
+            LineClock clock;
+            if (find_clock(days->parser, line.text, &clock) && clock.before == days->model.before &&
+                !clock.parsed.digits == !days->model.parsed.digits)
+                advance(days, clock.parsed.time - days->offset, same_process, (Location){days->source, line.number});
+        }
+    }
+}
+
+/* False if the first time in the event's line is not the event's own, in any zone. */
+static bool take_model(Days *days, uint32_t event)
+{
+    Location at = trace_location(days->trace, event);
+    const Source *source = inputs_source(days->inputs, at.source);
+    g_auto(LineBuffer) lines = {source->wrapper};
+    Line line;
+    if (!lines_load(&lines, source, at.offset, at.offset + 1, NULL) || !lines_next(&lines, &line) ||
+        !find_clock(days->parser, line.text, &days->model))
+        return false;
+    int64_t offset = time_complete(days->model.parsed.time - days->trace->time[event], TIME_NO_DATE, 0);
+    days->offset = offset % ZONE_STEP ? 0 : offset;
+    return days->offset == offset;
+}
+
+static uint32_t end_of_stream(const Inputs *inputs, uint32_t source)
+{
+    do
+        source++;
+    while (source < inputs->sources->len && !inputs_begins_stream(inputs, source));
+    return source;
+}
+
+/* In a log of several runs, nothing says which run the other lines belong to. */
+static void start_stream(Days *days, uint32_t event)
+{
+    uint32_t source = trace_location(days->trace, event).source;
+    while (!inputs_begins_stream(days->inputs, source))
+        source--;
+    days->now = NO_VALUE;
+    days->offset = 0;
+    days->period = NO_PERIOD;
+    days->end_source = days->log->runs->len == 1 && take_model(days, event) ? end_of_stream(days->inputs, source) : 0;
+    start_source(days, source);
+}
+
+/* The stream's first event, which has a time, stays on its day. */
+static void follow_stream(Days *days, StreamEvents *stream)
+{
+    Trace *trace = days->trace;
+    start_stream(days, stream->from);
+    int64_t shift = 0;
+    for (uint32_t event = stream->from, last = event; event < stream->to; event++) {
+        if (trace->time[event] == NO_VALUE)
+            continue;
+        bool same_process = trace->process[event] == trace->process[last];
+        Location at = trace_location(trace, event);
+        follow_lines(days, at, same_process);
+        advance(days, trace->time[event], same_process, at);
+        shift = event == stream->from ? trace->time[event] - days->now : shift;
+        move_event(trace, event, days->now + shift - trace->time[event]);
+        last = event;
+    }
+    follow_lines(days, (Location){NONE}, true);
+    stream->period = (Period){days->period.first + shift, days->period.last + shift};
+}
+
+/* It is less than 0 by the time between them, if they do not meet. */
+static int64_t shared_time(Period period, int64_t shift, Period others)
+{
+    return MIN(period.last + shift, others.last) - MAX(period.first + shift, others.first);
+}
+
+static int64_t middle_of(Period period)
+{
+    return period.first + (period.last - period.first) / 2;
+}
+
+/* Two periods share the most time when their middles are nearest. */
+static void place_stream(const Days *days, const StreamEvents *stream, Period *others, bool zoned)
+{
+    Period own = stream->period;
+    int64_t shift = 0;
+    if (others->first <= others->last) {
+        shift = time_complete(middle_of(own), TIME_NO_DATE, middle_of(*others)) - middle_of(own);
+        int64_t second = MAX(shared_time(own, shift - DAY, *others), shared_time(own, shift + DAY, *others));
+        if ((second > 0 && shared_time(own, shift, *others) - second < CLEAR_LEAD) ||
+            (zoned && ABS(shift) > SAME_OFFSET))
+            doubt_day(days, trace_location(days->trace, stream->from),
+                      "its time has no date, and its file fits the other logs on more than one day");
+    }
+    for (uint32_t event = stream->from; shift && event < stream->to; event++)
+        move_event(days->trace, event, shift);
+    widen(others, own.first + shift);
+    widen(others, own.last + shift);
+}
+
+static int longest_first(const void *a, const void *b)
+{
+    Period first = ((const StreamEvents *)a)->period, second = ((const StreamEvents *)b)->period;
+    return COMPARE(second.last - second.first, first.last - first.first);
+}
+
+/* `dated` is by source. A stream with a date on any event stays where it is. */
+static void settle_run(Days *days, const bool *dated, bool zoned)
+{
+    const Trace *trace = days->trace;
+    g_autoptr(GArray) undated = g_array_new(false, false, sizeof(StreamEvents));
+    Period placed = NO_PERIOD;
+    for (uint32_t event = 0; trace->time && event < trace->count;) {
+        if (trace->time[event] == NO_VALUE) {
+            event++;
+            continue;
+        }
+        StreamEvents stream = {event, .period = NO_PERIOD};
+        bool stays = false;
+        uint32_t source, end = end_of_stream(days->inputs, trace_location(trace, event).source);
+        for (; event < trace->count && (source = trace_location(trace, event).source) < end; event++) {
+            stays |= dated[source];
+            if (trace->time[event] != NO_VALUE)
+                widen(&stream.period, trace->time[event]);
+        }
+        stream.to = event;
+        if (stays) {
+            widen(&placed, stream.period.first);
+            widen(&placed, stream.period.last);
+        } else {
+            follow_stream(days, &stream);
+            g_array_append_val(undated, stream);
+        }
+    }
+    g_array_sort(undated, longest_first);
+    for (guint i = 0; i < undated->len; i++)
+        place_stream(days, &g_array_index(undated, StreamEvents, i), &placed, zoned);
+}
+
+/* By source: whether some event's time has a date. */
+static bool *find_dated(const Log *log, const uint32_t *undated)
+{
+    bool *dated = g_new0(bool, log->sources->len);
+    g_autofree uint32_t *timed = g_new0(uint32_t, log->sources->len);
+    for (unsigned run = 0; run < log->runs->len; run++) {
+        const Trace *trace = log_run(log, run);
+        for (uint32_t event = 0; trace->time && event < trace->count; event++) {
+            uint32_t source = trace_location(trace, event).source;
+            timed[source] += trace->time[event] != NO_VALUE;
+            dated[source] = timed[source] > undated[source];
+        }
+    }
+    return dated;
+}
+
+void days_settle(Log *log, const Inputs *inputs, const uint32_t *undated, bool zoned)
+{
+    g_autofree bool *dated = find_dated(log, undated);
+    g_autoptr(TimeParser) parser = time_parser_new(NULL);
+    Days days = {log, inputs, .parser = parser};
+    for (unsigned run = 0; run < log->runs->len; run++) {
+        days.trace = g_ptr_array_index(log->runs, run);
+        settle_run(&days, dated, zoned);
+    }
+    lines_clear(&days.lines);
+}
