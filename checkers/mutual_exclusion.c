@@ -64,7 +64,8 @@ static void report_pending(Exclusion *check)
 static void report_lone_contender(const Exclusion *check)
 {
     uint32_t enter = check->run->options->processes == 1 ? NONE : lone_contender(check->run->uncertainty);
-    if (enter == NONE)
+    /* The others may be on the lines that were not read, which have their own warning. */
+    if (enter == NONE || check->run->uncertainty->unread_entry)
         return;
     Finding *finding = result_add_fault(check->result, &exclusion_codes[ME_ONE_CONTENDER], enter,
                                         (Basis){.doubt = DOUBT_ONE_CONTENDER});

@@ -338,7 +338,8 @@ void sink_unmatched(Sink *sink, const Line *line)
     bool damaged = line_is_damaged_entry(line->text, text_in(sink->entry_line));
     bool like_entry =
         damaged || (line->unfinished && line_is_start_of_entry(line->text, text_in(sink->entry_line))) ||
-        (may_speak_of_entry(line->text) && (sentence_says_entry(line->text) || glued_line_has_entry(line->text)));
+        (may_speak_of_entry(line->text) && (sentence_says_entry(line->text) || glued_line_has_entry(line->text) ||
+                                            record_says_entry(line, &sink->pairs)));
     if (damaged && line->text.length > sink->entry_line->len) /* two lines: the first may name the holder */
         sink_may_be_entry(sink, line);
     else if (like_entry || line->unfinished)

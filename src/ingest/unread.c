@@ -1,5 +1,6 @@
 #include "ingest/unread.h"
 
+#include "ingest/merge.h"
 #include "ingest/usual_words.h"
 #include "input/text_parse.h"
 #include "trace/each.h"
@@ -127,14 +128,17 @@ static bool tells_of_read_entry(const EntrySentence *sentence, const Source *sou
     return false;
 }
 
-/* Whether the file has no step that was read, and `count` entries were read elsewhere of the process that it is named
- * after. `entries` counts them by process. */
-static bool repeats_other_file(const Source *source, uint32_t index, guint count, const GArray *steps, guint next,
-                               GHashTable *entries)
+/* `next` is the index of the first step that comes after some line of the source. */
+static bool has_steps(uint32_t source, const GArray *steps, guint next)
 {
     const ReadStep *step = (const ReadStep *)steps->data;
-    if ((next && step[next - 1].place >> 32 == index) || (next < steps->len && step[next].place >> 32 == index))
-        return false;
+    return (next && step[next - 1].place >> 32 == source) || (next < steps->len && step[next].place >> 32 == source);
+}
+
+/* Whether `count` entries were read elsewhere of the process that the file is named after. `entries` counts them by
+ * process. */
+static bool repeats_other_file(const Source *source, guint count, GHashTable *entries)
+{
     const char *number = source->process + strcspn(source->process, "0123456789");
     return count == GPOINTER_TO_UINT(g_hash_table_lookup(entries, source->process)) ||
            count == GPOINTER_TO_UINT(g_hash_table_lookup(entries, number));
@@ -177,12 +181,17 @@ void remark_unread_sentences(Log *log, const Inputs *inputs, const GArray *candi
                g_array_index(steps, ReadStep, next).place < place_of(sentence->source, sentence->line))
             next++;
         guint count = sentences_of_file(sentences, i);
-        if (count && repeats_other_file(source, sentence->source, count, steps, next, entries)) {
+        bool file_is_unread = !has_steps(sentence->source, steps, next);
+        if (count && file_is_unread && repeats_other_file(source, count, entries)) {
             i += count - 1;
             continue;
         }
         if (tells_of_read_entry(sentence, source, steps, next))
             continue;
+        if (file_is_unread && steps->len && !log->drafted)
+            log_remark_once(
+                log, "Some files tell of entries in a form that the other files' format does not read. To check them "
+                     "together, log them all in one form, or write a format file with rules for each form.");
         log_remark(log, REMARK_UNREAD, source->name, sentence->line, "%s", sentence->text);
         remarked++;
     }

@@ -275,3 +275,34 @@ def test_the_mode_may_be_under_another_key(locktrace, key, shared, exclusive):
 @pytest.mark.parametrize("fields", [{"query": "read"}, {"volume": "shared"}])
 def test_the_work_under_a_lock_is_not_its_mode(locktrace, fields):
     assert verdict(locktrace, by_time(hold(1, 3, "A", **fields) + hold(2, 4, "B", **fields))) == "fail"
+
+
+TWO_IN_TURN = "".join(
+    f'{{"time": "2027-01-04T10:00:0{second}Z", "process": "{process}", "event": "{event}", "lock": "db"}}\n'
+    for second, process, event in ((0, "A", "enter"), (4, "A", "exit"), (5, "B", "enter"), (6, "B", "exit")))
+
+
+@pytest.mark.parametrize("name, text, codes", [
+    ("c.jsonl", '{"process": "C", "op": "acquire", "lock": "db"}\n', ["ME009"]),
+    ("c.jsonl", '{"who": "C", "action": "LOCK"}\n', ["ME009"]),
+    ("c.jsonl", '{"process": "C", "state": "locked", "resource": "db"}\n', ["ME009"]),
+    ("c.log", "process=C operation=acquire name=db\n", ["ME009"]),
+    ("c.csv", "process,op,lock\nC,acquire,db\n", ["ME009"]),
+    ("c.csv", "process,lock,waits\nC,db,7\n", []),
+    ("c.jsonl", '{"process": "C", "op": "acquire", "lock": "db", "result": "failed"}\n', []),
+    ("c.jsonl", '{"user": "C", "state": "locked"}\n', []),
+    ("c.jsonl", '{"type": "lock", "level": "crit", "lock": "db", "waiters": 7}\n', []),
+])
+def test_an_entry_under_another_key_is_not_passed_over(locktrace, name, text, codes):
+    locktrace.write("logs/a.jsonl", TWO_IN_TURN)
+    locktrace.write(f"logs/{name}", text)
+    assert codes_of(locktrace.json("check", "logs")) == codes
+    if name.endswith("jsonl"):
+        assert codes_of(locktrace.json("check", locktrace.write("one.jsonl", TWO_IN_TURN + text))) == codes
+
+
+def test_files_of_another_form_are_named_as_the_cause(locktrace):
+    locktrace.write("logs/a.jsonl", TWO_IN_TURN.replace('"B"', '"A"'))
+    locktrace.write("logs/b.log", "2027-01-04 10:00:08 INFO Acquired lock db\n2027-01-04 10:00:09 INFO Released lock db\n")
+    report = " ".join(locktrace("check", "logs", status=3).stdout.split())
+    assert "in a form that the other files' format does not read" in report and "Add the logs" not in report
