@@ -79,12 +79,15 @@ void describe_intrusion(const Run *run, uint32_t act, const Section *holder, Fin
     }
     const char *other = trace_process_name(trace, holder->enter);
     bool sure = finding->severity == SEVERITY_ERROR;
-    finding_say(finding, "%s %s %s while %s %s it", name, act_verb(trace, act), held_lock_phrase(trace, act).text,
-                other, sure ? "held" : "may have held");
+    bool refused = trace->kind[act] == EVENT_EXIT && log_guards_unlocks(run->log);
+    finding_say(finding, "%s %s %s while %s %s it", name, refused ? "tried to release" : act_verb(trace, act),
+                held_lock_phrase(trace, act).text, other, sure ? "held" : "may have held");
     finding_cite(finding, holder->enter);
     finding_cite(finding, act);
     finding_cite(finding, holder->held_until);
-    if (sure)
+    if (refused)
+        finding_explain(finding, "The server refused the unlock. But %s may have worked as if it held the lock.", name);
+    else if (sure)
         finding_explain(finding, "No line shows that %s held it. If that line is lost, the two held it together.",
                         name);
 }

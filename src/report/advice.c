@@ -104,6 +104,8 @@ static bool shows(const RunAnalysis *analysis, const Finding *finding, Situation
         return state_of_holder(run, finding) == situation;
     case READERS_OF_ONE_LOCK:
         return is_about_one_lock(run->trace, finding) && cites_reader(run->trace, finding);
+    case UNLOCK_REFUSED:
+        return log_guards_unlocks(run->log);
     case FORMAT_DRAFTED:
         return run->log->drafted;
     default:

@@ -23,6 +23,7 @@ typedef enum Situation {
     HOLDER_STAYED,     /* a cited section has no exit */
     HOLDER_LEFT,       /* none lacks one, and an exit is cited */
     READERS_OF_ONE_LOCK,
+    UNLOCK_REFUSED,
     FORMAT_DRAFTED,
     SITUATIONS,
 } Situation;

@@ -14,6 +14,7 @@ const char *const situation_titles[SITUATIONS] = {
     [HOLDER_STAYED] = "If the last holder never left",
     [HOLDER_LEFT] = "If the lock is free",
     [READERS_OF_ONE_LOCK] = "Among the readers of one lock",
+    [UNLOCK_REFUSED] = "If the server refused the unlock",
     [FORMAT_DRAFTED] = "With a drafted format",
 };
 
@@ -62,6 +63,12 @@ const SituationAdvice situation_advice[] = {
      "Save the draft with `locktrace format draft`, and find the rules that say `unread: true`. If a rule's lines are "
      "entries, write `event: enter` there instead. If they are exits, write `event: exit`. If they are neither, delete "
      "the rule."},
+
+    {"LE004", UNLOCK_REFUSED,
+     "An unlock in a `finally` after a failed try; a second unlock; a pooler sent the unlock over another connection.",
+     "Check the result of each try, and unlock only after one that succeeded. Lock and unlock on one connection, or "
+     "use "
+     "a transaction's lock."},
 
     {"QC001", UNDER_LAMPORT,
      "The queue is kept in order of arrival; equal stamps are not ordered by process; the clock ignores the stamps "

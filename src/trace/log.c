@@ -70,3 +70,8 @@ const char *log_text_of(const Log *log, const Trace *trace, uint32_t event, GStr
         g_string_truncate(buffer, 0);
     return buffer->str;
 }
+
+bool log_guards_unlocks(const Log *log)
+{
+    return log && g_strcmp0(log->format, "postgresql") == 0;
+}

@@ -74,6 +74,9 @@ void log_remark(Log *log, RemarkKind kind, const char *file, uint32_t line, cons
 /* NULL if the log has none of that kind. */
 const Remark *log_first_remark(const Log *log, RemarkKind kind);
 
+/* Whether the log is that of a server which refuses an unlock by anyone but the holder. `log` may be NULL. */
+bool log_guards_unlocks(const Log *log);
+
 static inline const Trace *log_run(const Log *log, unsigned run)
 {
     return g_ptr_array_index(log->runs, run);

@@ -269,3 +269,25 @@ def test_a_long_log_loses_nothing_as_its_memory_is_given_back(locktrace):
     last = [ended(30010, 2, LOCK, 30005), ended(30011, 1, UNLOCK), ended(30020, 2, UNLOCK)]
     spans = sections(locktrace, locktrace.write("postgresql.log", "".join([ended(0, 1, LOCK), *turns, *last])))
     assert spans.split() == ["1:0-30010", *(f"3:{ms}-{ms + 1}" for ms in range(1, 30001, 2)), "2:30010-30020"]
+
+
+LEAK = [began(100, 1, TRY), began(110, 2, TRY), began(120, 1, TRY), began(130, 1, UNLOCK), began(140, 2, TRY),
+        line(900, 1, "LOG:  disconnection: session time: 0:00:01"),
+        line(950, 2, "LOG:  disconnection: session time: 0:00:01")]
+
+
+def test_two_tries_and_one_unlock_keep_a_lock_that_was_free(locktrace):
+    name = locktrace.write("postgresql.log", "".join([began(0, 3, LOCK), began(10, 3, UNLOCK), *LEAK]))
+    assert sections(locktrace, name) == "3:0-10 1:100-900"
+
+
+def test_nobody_is_blamed_for_a_try_that_such_a_session_may_have_refused(locktrace):
+    name = locktrace.write("postgresql.log", "".join(LEAK))
+    assert locktrace.json("check", name)["verdict"] == "pass"
+    assert locktrace.json("check", name, "--max-hold", "500ms")["verdict"] == "inconclusive"
+
+
+def test_a_refused_unlock_is_not_called_a_release(locktrace):
+    name = locktrace.write("postgresql.log", "".join(CASES["an unlock on the wrong connection"][0]))
+    report = locktrace("check", name, status=1).stdout
+    assert "2 tried to release lock 1 while 1 held it" in report and "owner token" not in report

@@ -33,6 +33,7 @@ typedef struct PgLock {
     uint32_t
         lasting_requests[MODE_EXCLUSIVE + 1]; /* by mode: each of these waits, or has been granted with no line yet */
     bool known;                               /* it was surely granted, so no holder is left from before the log */
+    bool may_be_kept; /* the last session that was surely granted it may have taken it once more than is replayed */
 } PgLock;
 
 typedef struct PgReplay {
@@ -168,8 +169,11 @@ static void acquire(const PgReplay *replay, PgHold *hold, const PgStep *step)
         if (step->partner != NONE)
             hold->release = *step_at(replay->steps, step->partner);
     }
-    replay->locks[hold->session_lock->lock].known |=
-        (step->flags & (STEP_STATED | STEP_UNSURE | STEP_SHARED)) == STEP_STATED;
+    PgLock *lock = &replay->locks[hold->session_lock->lock];
+    if ((step->flags & (STEP_STATED | STEP_UNSURE | STEP_SHARED)) == STEP_STATED) {
+        lock->known = true;
+        lock->may_be_kept = hold->session_lock->try_dropped;
+    }
     hold->seen = step->at;
     hold->depth[is_shared(step)]++;
     if (mode_held(hold) == hold->mode)
@@ -179,6 +183,8 @@ static void acquire(const PgReplay *replay, PgHold *hold, const PgStep *step)
         close_section(replay, hold, EVENT_EXIT, at);
     }
     open_section(replay, hold, mode_held(hold), at);
+    if (step->flags & STEP_UNSURE && lock->may_be_kept)
+        pending_at(replay->pending, hold->enter)->flags |= FLAG_MAYBE;
 }
 
 /* When a session asks for a lock, any unsure hold that it had on that lock is over. But a try for a lock that was known
@@ -188,6 +194,7 @@ static void end_unsure_hold(const PgReplay *replay, PgHold *hold, LineTime at)
     bool may_have_failed = hold->first.flags & STEP_UNSURE && !replay->locks[hold->session_lock->lock].known;
     if (hold->mode == MODE_NONE || !(end_is_unlogged(replay, hold) || may_have_failed))
         return;
+    hold->session_lock->try_dropped |= may_have_failed;
     if (hold->first.kind == STEP_SEEN && hold->seen.time >= at.time)
         end_hold(replay, hold, KIND_DISCARDED, at); /* a list of holders showed this same grant early */
     else
@@ -240,8 +247,8 @@ static void grant(const PgReplay *replay, PgHold *hold, const PgStep *step)
     const PgHold *other = conflicting_hold(replay, hold, is_shared(step));
     bool came_first = other && hold->request != NONE && is_momentary(replay, step) &&
                       time_of(replay, hold->request) <= time_of(replay, other->enter);
-    bool refused = step->flags & STEP_UNSURE &&
-                   (other || step->flags & STEP_DISPROVED || is_behind_request(replay, hold, step));
+    bool refused =
+        step->flags & STEP_UNSURE && (other || step->flags & STEP_DISPROVED || is_behind_request(replay, hold, step));
     if (!came_first && !refused) {
         acquire(replay, hold, step);
         return;

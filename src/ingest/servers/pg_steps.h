@@ -26,7 +26,7 @@ enum {
     STEP_BACKDATED = 8, /* a grant that came as soon as the lock was free, at some time before this step's */
     STEP_DEADLOCK = 16, /* from the server's report of a deadlock, which wins over all other lines */
     STEP_TRANSACTIONAL = 32,
-    STEP_LASTING = 64, /* a request whose grant will outlast its statement */
+    STEP_LASTING = 64,    /* a request whose grant will outlast its statement */
     STEP_DISPROVED = 128, /* an unsure try: another session is granted the lock before anything ends it */
 };
 
@@ -42,8 +42,9 @@ typedef struct PgStep {
 /* One session at one lock. */
 typedef struct SessionLock {
     uint32_t process, lock;
-    uint32_t top[2]; /* the last grant that an unlock could undo, exclusive and shared; or NONE */
-    bool stated;     /* in the replay: the session's own statements about this lock are in the log */
+    uint32_t top[2];  /* the last grant that an unlock could undo, exclusive and shared; or NONE */
+    bool stated;      /* in the replay: the session's own statements about this lock are in the log */
+    bool try_dropped; /* in the replay: one of its tries was taken to have failed, and may not have */
 } SessionLock;
 
 typedef struct PgSteps {
