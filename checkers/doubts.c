@@ -59,6 +59,11 @@ static TEST(may_differ_in_lock)
     return may_be_two_locks(log, basis->events[0], basis->events[1]);
 }
 
+static TEST(has_two_lock_ids)
+{
+    return may_differ_in_id(log, basis->events[0], basis->events[1]);
+}
+
 static TEST(may_be_stalled_exit)
 {
     return may_have_stalled(log, basis->exit, basis->exit_by);
@@ -121,6 +126,9 @@ const DoubtRow doubt_table[DOUBT_KINDS] = {
                                  is_algorithm_guessed, ASSUMES_ALGORITHM},
     [DOUBT_TWO_LOCKS] = {"In this kind of log one name can mean two locks. If it means one, pass --scope run.",
                          may_differ_in_lock, ASSUMES_ONE_LOCK},
+    [DOUBT_LOCK_IDS] = {"The lines have different ids beside the lock's name. If each id is a lock of its own, log the "
+                        "name and the id as one `lock`. If they are all one lock, pass --scope run.",
+                        has_two_lock_ids, ASSUMES_ONE_LOCK},
     [DOUBT_STALL] = {"The exit is logged after the release, and a process can pause between the two. A line from "
                      "inside the section would settle it. If it never pauses there, pass --stall 0.",
                      may_be_stalled_exit, ASSUMES_PROMPT_EXIT},

@@ -70,6 +70,23 @@ static inline void take_section(OverlapSweep *sweep, LockSweep *lock, uint32_t i
         keep_furthest(&lock->furthest[HOLDER_EXCLUSIVE], (Holder){interval.stop, index});
 }
 
+/* An overlap of two ids of one lock is in doubt, and must not hide one of a single id. `ids` numbers the pairs of a
+ * lock and an id, and `furthest` has a Holder for each. */
+static void take_section_with_id(OverlapSweep *sweep, Names *ids, GArray *furthest, uint32_t index)
+{
+    const Section *sections = sweep->check->sections, *section = &sections[index];
+    uint64_t key[] = {trace_lock(sweep->trace, section->enter), sweep->trace->id[section->enter]};
+    uint32_t number = names_intern(ids, (Text){(const char *)key, sizeof key});
+    if (number == furthest->len)
+        *array_push(furthest, Holder) = (Holder){.section = NONE};
+    Holder *holder = &g_array_index(furthest, Holder, number);
+    Interval interval = interval_of(sweep, section);
+    if (holder->section != NONE && holder->section != sweep->locks[key[0]].furthest[HOLDER_EXCLUSIVE].section &&
+        interval.start <= holder->stop && sections_conflict(sweep->trace, &sections[holder->section], section))
+        judge_overlapping_pair(sweep, &sections[holder->section], section);
+    keep_furthest(holder, (Holder){interval.stop, index});
+}
+
 /* The section at this index. A later one's times are fetched meanwhile, since they are seldom in the cache. */
 static inline const Section *section_at(const OverlapSweep *sweep, uint32_t index)
 {
@@ -149,14 +166,19 @@ static void sweep_axis(Exclusion *check, bool by_line)
             lock->furthest[kind].section = NONE;
     }
 
+    Names ids = {0};
+    g_autoptr(GArray) furthest_by_id = g_array_new(false, false, sizeof(Holder));
     for (uint32_t i = 0; i < count; i++) {
         const Section *section = section_at(&sweep, indexes[i]);
         LockSweep *lock = &locks[trace_lock(trace, section->enter)];
+        if (G_UNLIKELY(trace_id(trace, section->enter) != NO_ID) && !(section->flags & SECTION_PERMIT))
+            take_section_with_id(&sweep, &ids, furthest_by_id, indexes[i]);
         if (G_UNLIKELY(section->flags & SECTION_PERMIT))
             take_permit(&sweep, lock, indexes[i], interval_of(&sweep, section));
         else
             take_section(&sweep, lock, indexes[i], interval_of(&sweep, section));
     }
+    names_clear(&ids);
     close_findings(&sweep);
     for (uint32_t id = 0; id < trace->locks.count; id++) {
         g_clear_pointer(&locks[id].permits, permit_sweep_free);

@@ -346,6 +346,8 @@ static void read_names(Sink *sink, Event *event, const Fields *fields, uint64_t 
     Author author;
     if (sink_author(sink, event->kind, fields, line->envelope, &author))
         event->author = names_intern(&sink->part->trace->words, author_spell(&author, sink->name));
+    if (G_UNLIKELY(sink->lock_id.length) && event->kind <= EVENT_LOSE)
+        event->id = trace_intern_id(sink->part->trace, sink->lock_id);
     if (present & FIELD_BIT(VECTOR))
         event->vector = add_list(sink, true);
     if (event->kind == EVENT_QUEUE)

@@ -21,6 +21,7 @@ typedef struct OpenValue {
 
 typedef struct HoldKey {
     char *name;
+    bool like_lock_id;         /* it is `id`, or `order_id` beside `lock=order` */
     unsigned holds;            /* entries and exits that have it */
     unsigned like_locks;       /* those of them whose value is like `a.lock` */
     unsigned entries, matched; /* `matched` counts the exits that repeat an open entry's value */
@@ -81,6 +82,19 @@ static bool is_followed(const HoldKeys *keys, Text name)
     return false;
 }
 
+static bool is_like_lock_id(Text key, const Pairs *record)
+{
+    if (key.length < strlen("id") || !text_is_word(text_after(key, key.length - strlen("id")), "id"))
+        return false;
+    size_t stem = key.length - strlen("id");
+    stem -= stem && g_ascii_ispunct(key.data[stem - 1]);
+    for (const Pair *pair = record->items; pair < record->items + record->count; pair++)
+        if (usual_key(pair->key).meaning == FIELD_LOCK && pair->value.length >= stem &&
+            g_ascii_strncasecmp(pair->value.data, key.data, stem) == 0)
+            return true;
+    return false;
+}
+
 /* A mode may be on only some entries. Any other key matters only if every hold has it. */
 static void start_keys(HoldKeys *keys, const Pairs *record)
 {
@@ -91,7 +105,8 @@ static void start_keys(HoldKeys *keys, const Pairs *record)
              meaning == KEY_MAY_NAME || (meaning == FIELD_EVENT && usual_key(pair->key).vague)) &&
             may_matter && !is_followed(keys, pair->key))
             keys->items[keys->count++] =
-                (HoldKey){g_strndup(pair->key.data, pair->key.length), .users = g_hash_table_new(NULL, NULL)};
+                (HoldKey){g_strndup(pair->key.data, pair->key.length), is_like_lock_id(pair->key, record),
+                          .users = g_hash_table_new(NULL, NULL)};
     }
 }
 
@@ -216,6 +231,12 @@ static bool may_name_lock(const HoldKey *key)
            key->overlaps * OVERLAP_ONE_IN >= key->varied_entries;
 }
 
+/* The id of a line is not repeated by the exit. A short file may have no exit. */
+static bool may_be_lock_id(const HoldKey *key)
+{
+    return key->like_lock_id && (follows_holds(key) || key->holds == key->entries);
+}
+
 static bool may_name_holder(const HoldKey *key)
 {
     return usual_key(text_of(key->name)).meaning == NONE && follows_holds(key) && key->varies && !key->shared &&
@@ -259,4 +280,9 @@ const char *hold_keys_unsure_lock(const HoldKeys *keys)
 const char *hold_keys_unsure_holder(const HoldKeys *keys)
 {
     return find_key(keys, keys->holds, may_name_holder);
+}
+
+const char *hold_keys_lock_id(const HoldKeys *keys)
+{
+    return find_key(keys, keys->holds, may_be_lock_id);
 }

@@ -16,7 +16,8 @@ HoldKeys *hold_keys_new(void);
 void hold_keys_free(HoldKeys *keys);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HoldKeys, hold_keys_free)
 
-/* Takes the records in the order of their lines. Each is an entry or an exit, and has a `process`. */
+/* Takes the records in the order of their lines. Each is an entry or an exit. Only hold_keys_lock_id does without a
+ * `process`. */
 void hold_keys_add(HoldKeys *keys, const Pairs *record, bool enters);
 
 /* The next record does not follow the last one in the file. */
@@ -30,4 +31,5 @@ const char *hold_keys_exclusive_flag(const HoldKeys *keys); /* `false` means sha
 const char *hold_keys_unsure_mode(const HoldKeys *keys);
 const char *hold_keys_lock(const HoldKeys *keys);
 const char *hold_keys_unsure_lock(const HoldKeys *keys);
+const char *hold_keys_lock_id(const HoldKeys *keys);
 const char *hold_keys_unsure_holder(const HoldKeys *keys);

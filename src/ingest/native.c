@@ -49,7 +49,7 @@ static void *open_file(G_GNUC_UNUSED const Reader *reader, G_GNUC_UNUSED const S
                                        .columns = survey->syntax == SYNTAX_CSV ? &survey->columns : NULL};
     state->survey = survey;
     state->plain = survey->attempts != USE_FOLLOWED && !*survey->second_exit && !survey->prefixed &&
-                   !*survey->keys[KEY_MAY_NAME] && !survey->mode_inverted;
+                   !*survey->keys[KEY_MAY_NAME] && !survey->mode_inverted && !survey->with_lock_ids;
     state->unsure = true;
     state->name = g_string_new(NULL);
     state->prefix = g_string_new(NULL);
@@ -143,6 +143,8 @@ G_GNUC_NO_INLINE static bool use_survey(NativeState *state, Fields *fields, cons
     if (survey->mode_inverted && fields_has(fields, FIELD_MODE))
         fields_set(fields, FIELD_MODE,
                    text_of(text_is_word(fields->values[FIELD_MODE], "false") ? "shared" : "exclusive"));
+    if (survey->with_lock_ids) /* the key `id` keeps its own slot */
+        sink->lock_id = text_trim(fields_get(fields, fields_has(fields, KEY_LOCK_ID) ? KEY_LOCK_ID : FIELD_ID));
     Text may_name = fields_get(fields, KEY_MAY_NAME);
     sink->prefix = survey->prefixed ? timeless_prefix(state, line->text, may_name) : may_name;
     return !*survey->second_exit || !text_is(word, survey->second_exit);

@@ -161,6 +161,15 @@ static void fill_if_empty(char to[KEY_BYTES], const char *key)
         copy_word(to, text_of(key));
 }
 
+/* A second key for the lock that every hold has, or "". */
+static const char *second_lock_key(const KeyCount *count, const char *first)
+{
+    for (const KeyUse *use = count->uses[FIELD_LOCK]; use < count->uses[FIELD_LOCK] + RANKS; use++)
+        if (use->on_holds && use->on_holds == count->holds && !g_str_equal(use->spelling, first))
+            return use->spelling;
+    return "";
+}
+
 static void use_hold_keys(NativeSurvey *survey, const HoldKeys *others)
 {
     fill_if_empty(survey->keys[FIELD_MODE], hold_keys_mode(others));
@@ -227,8 +236,12 @@ static bool choose_keys(NativeSurvey *survey, const LineSample *head, const Pair
     /* With no `process`, a file that has the keys below needs a draft, which looks at them itself. */
     if (!count->uses[FIELD_PROCESS][0].fits) {
         *survey->keys[KEY_MAY_NAME] = '\0';
+        if (g_ascii_strcasecmp(hold_keys_lock_id(others), field_names[FIELD_ID]) == 0)
+            fill_if_empty(survey->keys[KEY_LOCK_ID], hold_keys_lock_id(others));
         return false;
     }
+    fill_if_empty(survey->keys[KEY_LOCK_ID], second_lock_key(count, survey->keys[FIELD_LOCK]));
+    fill_if_empty(survey->keys[KEY_LOCK_ID], hold_keys_lock_id(others));
     if (!*survey->keys[KEY_MAY_NAME])
         copy_word(survey->keys[KEY_MAY_NAME], text_of(count->nested));
     use_hold_keys(survey, others);
@@ -372,6 +385,8 @@ static void finish_survey(NativeSurvey *survey, const LineSample *head, const Pa
                         *survey->keys[KEY_TO] || *survey->keys[KEY_FROM];
     if (!survey->with_process && survey->with_messages && names_others)
         survey->native = 0;
+    /* Where there are messages, an id on a hold is that of its request. */
+    survey->with_lock_ids = *survey->keys[KEY_LOCK_ID] && !survey->with_messages;
 }
 
 /* False for CSV that has no header. */

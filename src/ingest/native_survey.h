@@ -27,6 +27,7 @@ typedef struct NativeSurvey {
     bool mode_inverted;                 /* the mode's key is like `exclusive`, so `false` means shared */
     bool with_process;
     bool with_messages;
+    bool with_lock_ids;          /* the steps of a lock keep the value of KEY_LOCK_ID */
     bool prefixed;               /* some text stands before a record's first key */
     bool thread_changes;         /* a hold is released on another thread */
     WordUse attempts;            /* of `lock`, `acquire` and `entering` */

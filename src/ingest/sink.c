@@ -130,7 +130,7 @@ static void begin_file(Sink *sink, const Source *source, uint32_t source_index)
     sink->source = source;
     sink->like_events_refused = 0;
     sink->batch->source = source_index;
-    sink->prefix = text_of("");
+    sink->prefix = sink->lock_id = text_of("");
     sink->like_events = NULL;
     sink->like_events_missed = UINT64_MAX;
     g_string_truncate(sink->entry_line, 0);

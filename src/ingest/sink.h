@@ -59,9 +59,9 @@ typedef struct EventBatch {
     GArray *sentences;  /* EntrySentence */
     GPtrArray *assumed; /* names and values of options in turn */
     bool drafted;
-    unsigned unsure;                         /* as in Log */
-    uint8_t naming;                          /* the PROCESS_FROM_ flags of ingest/holders.h */
-    uint32_t ambiguous_line;                 /* the first whose date could be read in two ways, or 0 */
+    unsigned unsure;         /* as in Log */
+    uint8_t naming;          /* the PROCESS_FROM_ flags of ingest/holders.h */
+    uint32_t ambiguous_line; /* the first whose date could be read in two ways, or 0 */
     GError *error;
     uint32_t error_line; /* or 0 if the error names its own place */
 } EventBatch;
@@ -95,7 +95,8 @@ struct Sink {
     const Reader *reader;
     const Source *source;
     Text file_process;
-    Text prefix; /* of the current line, or a value in it, if that may name a holder */
+    Text prefix;  /* of the current line, or a value in it, if that may name a holder */
+    Text lock_id; /* of the current line: see KEY_LOCK_ID */
     EventBatch *batch;
     RunPart *part;
     uint64_t fields_given; /* how many events named their process, plus how many their time */

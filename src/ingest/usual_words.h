@@ -17,6 +17,7 @@ enum {
     KEY_MAY_NAME,    /* it may name a holder, as `session` may, or only a piece of work */
     KEY_TEXT,        /* a sentence */
     KEY_IGNORED,     /* it names neither a holder nor a lock, as `level` */
+    KEY_LOCK_ID,     /* beside a lock's name, it may say which lock of that name, as `resource_id` may */
     KEY_MEANINGS,
 };
 

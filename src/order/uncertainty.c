@@ -294,6 +294,22 @@ bool may_have_stalled(const Uncertainty *uncertainty, uint32_t event, int64_t by
            time - stall <= by + MIN(uncertainty->timing->skew, TIME_LIMIT);
 }
 
+static bool is_reentered(const Order *order, uint32_t event)
+{
+    const Section *section = section_entered_at(order, event);
+    return section && section->flags & SECTION_REENTERED;
+}
+
+bool may_differ_in_id(const Uncertainty *uncertainty, uint32_t a, uint32_t b)
+{
+    const Order *order = uncertainty->order;
+    const Trace *trace = order->trace;
+    if (order->options->scope == SCOPE_RUN || trace->kind[a] > EVENT_LOSE || trace->kind[b] > EVENT_LOSE ||
+        trace_id(trace, a) == NO_ID || trace_id(trace, b) == NO_ID)
+        return false;
+    return trace->id[a] != trace->id[b] || is_reentered(order, a) || is_reentered(order, b);
+}
+
 bool may_be_two_locks(const Uncertainty *uncertainty, uint32_t a, uint32_t b)
 {
     const Order *order = uncertainty->order;

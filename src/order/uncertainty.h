@@ -57,5 +57,7 @@ uint32_t end_after_start(const Uncertainty *uncertainty, uint32_t *entry);
 uint32_t release_without_entry(const Uncertainty *uncertainty);
 /* Whether the event is an exit that may have taken effect by the time `by`, and been logged after a stall. */
 bool may_have_stalled(const Uncertainty *uncertainty, uint32_t event, int64_t by);
+/* Whether two steps of a lock have different ids beside its name. A section that was entered again may have several. */
+bool may_differ_in_id(const Uncertainty *uncertainty, uint32_t a, uint32_t b);
 /* Whether two events that use one lock name may be about different locks. */
 bool may_be_two_locks(const Uncertainty *uncertainty, uint32_t a, uint32_t b);

@@ -1,5 +1,6 @@
 """Small logs that can be read in two ways. Each stands beside a near one that can be read in only one."""
 import pytest
+from findings import codes_of
 
 
 def step(second, process, event, **fields):
@@ -306,3 +307,37 @@ def test_files_of_another_form_are_named_as_the_cause(locktrace):
     locktrace.write("logs/b.log", "2027-01-04 10:00:08 INFO Acquired lock db\n2027-01-04 10:00:09 INFO Released lock db\n")
     report = " ".join(locktrace("check", "logs", status=3).stdout.split())
     assert "in a form that the other files' format does not read" in report and "Add the logs" not in report
+
+
+def holds_with_ids(holds, keys=("process", "resource", "resource_id")):
+    """Each hold is (process, id, first second, last second)."""
+    steps = sorted((second, process, event, number) for process, number, *seconds in holds
+                   for second, event in zip(seconds, ("enter", "exit")))
+    return "".join(f"time=2027-01-04T10:00:{second:02}Z {keys[0]}={process} event={event} {keys[1]}=order {keys[2]}={number}\n"
+                   for second, process, event, number in steps)
+
+
+@pytest.mark.parametrize("keys", [
+    ("process", "resource", "resource_id"), ("process", "lock_name", "lock_key"), ("process", "lock", "key"),
+    ("process", "resource", "id"), ("worker", "resource", "id"), ("process", "lock", "orderId")])
+@pytest.mark.parametrize("holds, verdict", [
+    ([("A", 1, 0, 9), ("B", 2, 3, 6)], "inconclusive"),
+    ([("A", 1, 0, 9), ("B", 1, 3, 6)], "fail"),
+    ([("A", 1, 0, 30), ("B", 2, 3, 12), ("C", 2, 6, 9)], "fail"),
+    ([("A", 1, 0, 6), ("A", 2, 3, 20), ("B", 1, 9, 12)], "inconclusive"),
+    ([("A", 1, 0, 3), ("B", 2, 6, 9)], "pass"),
+])
+def test_an_id_beside_the_name_may_say_which_lock(locktrace, keys, holds, verdict):
+    for process in {hold[0] for hold in holds}:
+        locktrace.write(f"logs/{process}.log", holds_with_ids([hold for hold in holds if hold[0] == process], keys))
+    whole = locktrace.write("whole.log", holds_with_ids(holds, keys))
+    locktrace("export", whole, "--to", "jsonl", "-o", "run.jsonl", status=0)
+    assert [locktrace.json("check", name)["verdict"] for name in ("logs", whole, "run.jsonl")] == [verdict] * 3
+
+
+def test_ids_that_name_no_lock_hide_no_overlap(locktrace):
+    text = holds_with_ids([("A", 1, 0, 9), ("B", 2, 3, 6)], ("process", "lock", "id"))
+    assert "--scope run" in locktrace("check", locktrace.write("a.log", text), status=3).stdout
+    locktrace("check", "a.log", "--scope", "run", status=1)
+    numbered = "".join(f"{line[:-1]}{number}\n" for number, line in enumerate(text.splitlines()))
+    locktrace("check", locktrace.write("b.log", numbered), status=1)
