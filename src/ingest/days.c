@@ -1,6 +1,8 @@
 #include "ingest/days.h"
 
+#include "base/append.h"
 #include "input/lines.h"
+#include "input/text.h"
 #include "time/parse.h"
 
 /* A clock goes back this far when summer time ends. */
@@ -26,6 +28,7 @@ typedef struct StreamEvents {
 /* The first time of day in a line. */
 typedef struct LineClock {
     ParsedTime parsed;
+    Text minute; /* the line, up to the end of the minutes */
     char before; /* the byte, or NUL at the line's start */
 } LineClock;
 
@@ -40,6 +43,7 @@ typedef struct Days {
     uint32_t source, end_source; /* those whose lines are still to be read */
     LineClock model;             /* of its first event */
     int64_t offset;              /* of the times in its lines from UTC */
+    GString *minute;             /* of the last line that was followed since an event, or "" */
     int64_t now;
     Period period;
 } Days;
@@ -73,6 +77,7 @@ static bool find_clock(TimeParser *parser, Text line, LineClock *clock)
         Text rest = {start, end - start};
         if (start < colon && time_parse(parser, rest, &clock->parsed) && clock->parsed.gap == TIME_NO_DATE) {
             clock->before = start > line.data ? start[-1] : '\0';
+            clock->minute = text_cut(line, colon - line.data + strlen(":00"));
             return true;
         }
     }
@@ -101,10 +106,25 @@ static void start_source(Days *days, uint32_t source)
     days->lines = (LineBuffer){source < days->end_source ? inputs_source(days->inputs, source)->wrapper : NULL};
 }
 
-/* Follows the lines up to the one at `end`, and passes over that one. A time counts if it stands as the model's does,
- * since a line with no time of its own may mention one. */
+/* A time counts if it stands as the model's does, since a line with no time of its own may mention one. One line of
+ * each minute is enough. */
+static void follow_line(Days *days, const Line *line, bool same_process)
+{
+    GString *minute = days->minute;
+    LineClock clock;
+    if (minute->len && line->text.length >= minute->len && memcmp(line->text.data, minute->str, minute->len) == 0)
+        return;
+    if (!find_clock(days->parser, line->text, &clock) || clock.before != days->model.before ||
+        !clock.parsed.digits != !days->model.parsed.digits)
+        return;
+    append_text(g_string_truncate(minute, 0), clock.minute);
+    advance(days, clock.parsed.time - days->offset, same_process, (Location){days->source, line->number});
+}
+
+/* Follows the lines up to the one at `end`, and passes over that one. */
 static void follow_lines(Days *days, Location end, bool same_process)
 {
+    g_string_truncate(days->minute, 0);
     for (; days->source < days->end_source && days->source <= end.source; start_source(days, days->source + 1)) {
         const Source *source = inputs_source(days->inputs, days->source);
         bool is_last = days->source == end.source;
@@ -113,10 +133,7 @@ static void follow_lines(Days *days, Location end, bool same_process)
         for (Line line; lines_walk(&days->lines, source, &line, NULL);) {
             if (is_last && line.offset >= end.offset)
                 return;
-            LineClock clock;
-            if (find_clock(days->parser, line.text, &clock) && clock.before == days->model.before &&
-                !clock.parsed.digits == !days->model.parsed.digits)
-                advance(days, clock.parsed.time - days->offset, same_process, (Location){days->source, line.number});
+            follow_line(days, &line, same_process);
         }
     }
 }
@@ -267,7 +284,8 @@ void days_settle(Log *log, const Inputs *inputs, const uint32_t *undated, bool z
 {
     g_autofree bool *dated = find_dated(log, undated);
     g_autoptr(TimeParser) parser = time_parser_new(NULL);
-    Days days = {log, inputs, .parser = parser};
+    g_autoptr(GString) minute = g_string_new(NULL);
+    Days days = {log, inputs, .parser = parser, .minute = minute};
     for (unsigned run = 0; run < log->runs->len; run++) {
         days.trace = g_ptr_array_index(log->runs, run);
         settle_run(&days, dated, zoned);
