@@ -104,10 +104,11 @@ const DoubtRow doubt_table[DOUBT_KINDS] = {
     [DOUBT_HOLDS_DAY] = {DAY_IS_GUESSED, has_unsure_day, ASSUMES_ENTRIES_READ, .pass_code = "ME018",
                          .pass_message = "the times have no date, and the log does not show the day of each hold"},
     [DOUBT_DAY] = {DAY_IS_GUESSED, has_unsure_day, ASSUMES_RIGHT_DAYS},
-    [DOUBT_UNREAD_MESSAGE] = {"The format is a draft, and has no rule for them. `locktrace format draft` shows one "
-                              "under `unsure`. A format file with a rule for them would settle it.",
-                              has_unread_message, ASSUMES_MESSAGES_READ, .pass_code = "MB009",
-                              .pass_message = "some lines that may be messages were not read"},
+    [DOUBT_UNREAD_MESSAGE] =
+        {"The format is a draft. It has no rule for such lines, or saw only the start of a long log: "
+         "`locktrace format draft` says which, under `unsure`. A format file would settle it.",
+         has_unread_message, ASSUMES_MESSAGES_READ, .pass_code = "MB009",
+         .pass_message = "some messages may not have been read"},
     [DOUBT_DRAFT_SECTIONS] = {"The format is a guess, and may have taken the wrong lines for entering and leaving, or "
                               "two locks for one. `locktrace format draft` prints it, with the reason under `unsure`.",
                               are_sections_guessed, ASSUMES_RIGHT_SECTIONS},

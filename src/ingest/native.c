@@ -216,8 +216,7 @@ G_GNUC_NO_INLINE static void doubt_keys(NativeState *state, Sink *sink)
 {
     doubt_key(state->survey->unsure_lock, "lock", sink);
     doubt_key(state->survey->unsure_mode, "mode", sink);
-    UsualKey lock = usual_key(text_of(state->survey->keys[FIELD_LOCK]));
-    if (lock.meaning == FIELD_LOCK && lock.rank == usual_key(text_of("lock_id")).rank)
+    if (key_may_be_holds_id(state->survey->keys[FIELD_LOCK]))
         sink_mark_unsure(sink, text_of(unsure_names[UNSURE_LOCKS]));
     state->unsure = false;
 }

@@ -161,11 +161,12 @@ static void fill_if_empty(char to[KEY_BYTES], const char *key)
         copy_word(to, text_of(key));
 }
 
-/* A second key for the lock that every hold has, or "". */
+/* A second key for the lock that every hold has, or "". Beside a name, `lock_id` is the id of one hold. */
 static const char *second_lock_key(const KeyCount *count, const char *first)
 {
     for (const KeyUse *use = count->uses[FIELD_LOCK]; use < count->uses[FIELD_LOCK] + RANKS; use++)
-        if (use->on_holds && use->on_holds == count->holds && !g_str_equal(use->spelling, first))
+        if (use->on_holds && use->on_holds == count->holds && !g_str_equal(use->spelling, first) &&
+            !key_may_be_holds_id(use->spelling))
             return use->spelling;
     return "";
 }

@@ -87,6 +87,12 @@ UsualKey usual_key(Text key)
     return found == NONE ? (UsualKey){NONE} : (UsualKey){found % VAGUE_BIT, found >> RANK_SHIFT, found & VAGUE_BIT};
 }
 
+bool key_may_be_holds_id(const char *key)
+{
+    UsualKey usual = usual_key(text_of(key));
+    return usual.meaning == FIELD_LOCK && usual.rank == usual_key(text_of("lock_id")).rank;
+}
+
 bool word_says_failure(Text value)
 {
     static const char *const words[] = {

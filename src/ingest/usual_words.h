@@ -29,6 +29,8 @@ typedef struct UsualKey {
 
 /* Case and punctuation do not count: `lockName`, `lock_name` and `lock.name` are one key. */
 UsualKey usual_key(Text key);
+/* Whether the key is `lock_id`, in any spelling. */
+bool key_may_be_holds_id(const char *key);
 
 /* Whether the value of a key such as `ok` or `result` says that the step failed: false, denied, timeout… */
 bool word_says_failure(Text value);

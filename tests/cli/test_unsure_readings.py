@@ -341,3 +341,8 @@ def test_ids_that_name_no_lock_hide_no_overlap(locktrace):
     locktrace("check", "a.log", "--scope", "run", status=1)
     numbered = "".join(f"{line[:-1]}{number}\n" for number, line in enumerate(text.splitlines()))
     locktrace("check", locktrace.write("b.log", numbered), status=1)
+
+
+def test_a_lock_id_beside_the_name_is_the_holds_own(locktrace):
+    text = holds_with_ids([("A", 1, 0, 9), ("B", 2, 3, 6)], ("process", "lock", "lock_id"))
+    assert codes_of(locktrace.json("check", locktrace.write("a.log", text))) == ["ME002"]
