@@ -531,3 +531,9 @@ def test_no_longer_holding_after_every_release_is_no_loss(locktrace):
     lines = [f"[worker-{1 + turn % 2}] {verb} lock db"
              for turn in range(4) for verb in ("Acquired", "Released", "No longer holding")]
     assert check(locktrace, logged(*lines))[2]["verdict"] == "pass"
+
+
+def test_a_release_that_fails_after_every_hold_is_a_fault(locktrace):
+    lines = [f"[worker-{1 + turn % 2}] {line}" for turn in range(4)
+             for line in ("Acquired lock db", "Releasing lock db", "Cannot release a lock that's no longer owned")]
+    assert verdicts(check(locktrace, logged(*lines))[2])["leases"] == "fail"

@@ -5,13 +5,11 @@
 #include "draft/shapes/patterns.h"
 #include "input/pattern.h"
 #include "input/text.h"
-#include "input/text_parse.h"
 
 enum {
     MOST_WORDS_READ = 96, /* of a line */
     LONGEST_NAME = 3,     /* in tokens */
-    SHORTEST_OPAQUE = 8,
-    WORD_WEIGHT = 4, /* against 1 for a blank */
+    WORD_WEIGHT = 4,      /* against 1 for a blank */
 };
 
 /* One token, without the full stop, colon or "!" after it. */
@@ -43,34 +41,6 @@ typedef struct SentenceReader {
     const Word *name; /* the last word of the lock's name, or NULL */
 } SentenceReader;
 
-static bool ends_token(Text text, size_t at)
-{
-    char c = text.data[at];
-    bool apostrophe = c == '\'' && at && at + 1 < text.length && g_ascii_isalpha(text.data[at - 1]) &&
-                      strchr("ts", text.data[at + 1]) && (at + 2 == text.length || text.data[at + 2] == ' ');
-    return !g_ascii_isalnum(c) && !apostrophe && strchr(" \t\n\v\f\r\"'`,;=()[]\\|", c);
-}
-
-Text token_next(Text *text)
-{
-    while (text->length && ends_token(*text, 0))
-        *text = text_after(*text, 1);
-    Text token = {text->data, 0};
-    while (token.length < text->length && !ends_token(*text, token.length))
-        token.length++;
-    *text = text_after(*text, token.length);
-    return token;
-}
-
-Text token_next_bare(Text *text)
-{
-    Text token = {0};
-    while (!token.length && (token = token_next(text)).length)
-        while (token.length && strchr(".:!", token.data[token.length - 1]))
-            token.length--;
-    return token;
-}
-
 /* Whether the token is a word such as "thread", or such a word with a number. */
 static bool token_names_actor(Text token)
 {
@@ -79,21 +49,6 @@ static bool token_names_actor(Text token)
     for (size_t i = 0; i < token.length; i++)
         digits += g_ascii_isdigit(token.data[i]) || token.data[i] == '-' || token.data[i] == '_';
     return sense_of(word) & SAYS_ACTOR && digits == token.length;
-}
-
-bool name_is_opaque(Text name)
-{
-    size_t digits = 0;
-    while (digits < name.length && (g_ascii_isxdigit(name.data[digits]) || name.data[digits] == '-'))
-        digits++;
-    return digits == name.length && digits >= SHORTEST_OPAQUE;
-}
-
-bool name_is_an_id(Text name)
-{
-    int64_t number;
-    text_skip(&name, "#");
-    return name_is_opaque(name) || text_to_integer(name, &number);
 }
 
 static const char *end_of(Text text)
@@ -586,6 +541,10 @@ static Sentence finish(SentenceReader *reader, unsigned start, Text line)
     if (g_ascii_isalpha(reader->pattern->str[reader->needed - 1]))
         g_string_append(reader->pattern, "\\b");
     sentence.act = act_of(first, reader->later);
+    /* "No longer holding the lock" alone is also said after a normal release. */
+    if (sentence.act == ACT_DISOWNED && text_is_word(reader->words[start].text, "no") &&
+        !((first | reader->later) & (SAYS_RELEASE | SAYS_RENEW)))
+        sentence.act = ACT_LOSE;
     /* A refusal may come only later in the log than the lines that the draft saw. */
     if (sentence.act == ACT_ENTER)
         g_string_prepend(reader->pattern, "(?<!not )");

@@ -6,10 +6,7 @@
  * The first clause says what happened. A later one can only change a refusal into a wait, and the like. */
 #pragma once
 
-#include "base/base.h"
-
-/* The bytes that end a token, as they stand in a pattern's [class]. */
-#define TOKEN_ENDS "\\s\"'`,;=()[\\]\\\\|"
+#include "draft/service/tokens.h"
 
 typedef enum Act {
     ACT_NONE,     /* the line is not about a lock */
@@ -62,11 +59,3 @@ typedef struct Sentence {
 Sentence sentence_read(Text line, GString *pattern);
 /* The part of the line that may hold a sentence: a record's message, or the line up to any JSON at its end. */
 Text sentence_text(Text line);
-/* Cuts the next token off the text. It is empty at the end. */
-Text token_next(Text *text);
-/* The same, without any full stop, colon or "!" at its end. */
-Text token_next_bare(Text *text);
-/* Whether the name is a long number, a hash or a UUID. */
-bool name_is_opaque(Text name);
-/* Whether it is such a name, or any number. */
-bool name_is_an_id(Text name);

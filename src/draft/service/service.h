@@ -3,7 +3,8 @@
  *     stretch.c    finds the lock lines in one stretch of a log
  *     gather.c     has stretches all over the logs searched, and groups their lines by phrase
  *     columns.c    finds the values on those lines: blanks in the sentence, keys, and tokens of the prefix
- *     choose.c     chooses the columns that name the lock and the holder, by how entries and exits then pair up
+ *     choose.c     chooses the columns that name the holder, by how entries and exits then pair up
+ *     locks.c      does the same for the lock
  *     rules.c      writes the format file
  *
  * Each value is read with the pattern that the format file will have, so the choice is tested on what will be read. */
