@@ -470,6 +470,9 @@ def last_two_overlap(sentence, count):
     ("lock name=billing lock_id=7f3a9c1e{:04x}", "inconclusive"),
     ("payment lock for order 7{}", "pass"),
     ("exclusive lock on order 7{}", "pass"),
+    ("exclusive lock billing for reading invoices", "fail"),
+    ("lock billing for reading and writing", "fail"),
+    ("card reader lock", "fail"),
     ("lock 7f3a9c1e-52b4-4d0a-9c1f-{0:012x} for order 1{0}", "pass"),
     ("lease 1{} on billing", "inconclusive"),
     ("global lock for job 1{}", "inconclusive"),
@@ -483,7 +486,7 @@ def test_a_name_that_may_be_the_holds_own_hides_no_overlap(locktrace, count, sen
 
 
 @pytest.mark.parametrize("sentence", ["lock 7f3a9c1e{:04x} for resource billing", "lock '7f3a9c1e{:04x}' for 'billing'",
-                                      "lock lock_key=billing resource=/orders/7{}"])
+                                      "lock lock_key=billing resource=/orders/7{}", "lock for account 7 txn 10{}"])
 @pytest.mark.parametrize("count, verdict", [(2, "inconclusive"), (60, "fail")])
 def test_of_two_names_the_one_that_keeps_holds_apart_is_the_locks(locktrace, sentence, count, verdict):
     assert check(locktrace, last_two_overlap(sentence, count))[1] == verdict

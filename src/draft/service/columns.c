@@ -11,9 +11,6 @@ enum {
     PREFIX_TOKENS = 16,
 };
 
-#define THING_WORDS                                                                                              \
-    "order|tenant|account|customer|user|invoice|payment|wallet|cart|booking|shard|partition|table|row|file|path" \
-    "|document|key|resource|item|product|sku|seat|room|device|project|conversation"
 #define KEY_END "(?:\\\\?\": ?|=| = |: |(?<=Id|_id):)"
 /* Each has a %s for the name of its group. */
 #define DURATION_VALUE "(?<%s>\\d[\\d.]* ?(?:[num]?s|seconds?|minutes?|hours?|min|[mh])\\b)"
@@ -45,15 +42,6 @@ static const struct {
     {ROLE_EITHER, " (client|session|connection|conn)( id)? $"},
     {ROLE_SUBJECT, ""},
 };
-
-/* " order id " for orderId. */
-static char *words_of(Text key)
-{
-    GString *words = g_string_new(" ");
-    for (Text word; (word = name_next_word(&key)).length;)
-        g_string_append_printf(words, "%.*s ", TEXT_ARGS(word));
-    return g_string_free(g_string_ascii_down(words), false);
-}
 
 static Role role_of(const char *words)
 {
@@ -96,13 +84,6 @@ static Column *add_column(ColumnFinder *finder, Role role, const char *words, co
     *column = (Column){role, g_string_chunk_insert(service->texts, name->str),
                        g_string_chunk_insert(service->texts, pattern->str)};
     return column;
-}
-
-bool name_is_of_a_thing(Text name)
-{
-    static Pattern *thing;
-    g_autofree char *words = words_of(name);
-    return pattern_occurs(&thing, " (" THING_WORDS ") ?(id|uuid|name|no|number)? $", text_of(words));
 }
 
 static void add_key(ColumnFinder *finder, const Phrase *phrase, Text key)
@@ -156,13 +137,13 @@ static void find_durations(ColumnFinder *finder, const LockLine *line)
 
 static Role role_in_prefix(Text token, Text before)
 {
-    static Pattern *never, *holder, *clock, *thing;
+    static Pattern *never, *holder, *clock;
     /* The milliseconds of "10:00:03,692". */
     if (before.data + before.length + 1 == token.data && token.data[-1] == ',' &&
         pattern_occurs(&clock, ":\\d\\d$", before))
         return ROLE_NONE;
     /* "Order 5: lock acquired" */
-    if (token.data[token.length - 1] == ':' && pattern_occurs(&thing, "(?i)^(?:" THING_WORDS ")$", before))
+    if (token.data[token.length - 1] == ':' && name_is_of_a_thing(before))
         return ROLE_SUBJECT;
     if (pattern_occurs(
             &never, "^(?:[\\d/-]+T)?\\d+:\\d\\d|^\\d+[-/]\\d+[-/]\\d+$|^[^[:alnum:]]+$|^[IWEF]\\d{4}$|\\.\\w+:\\d+:?$",
@@ -220,6 +201,7 @@ static void find_prefix_tokens(ColumnFinder *finder, const LockLine *line)
 
 static void set_value(Service *service, LockLine *line, unsigned column, Text value)
 {
+    value = text_trim(value);
     line->values[column] = value.length ? names_intern(&service->values, value) : NONE;
 }
 

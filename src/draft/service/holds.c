@@ -232,7 +232,7 @@ static bool has_own_word(const Service *service, const Span *hold, const Span *o
     Text rest = sentence_of(hold->first), others = sentence_of(other->first);
     for (Text word; hold->first != hold->last && (word = token_next_bare(&rest)).length;)
         if (!text_equals(word, token_next_bare(&others)) && !sense_of(word) && !sense_before_noun(word) &&
-            !is_in_a_column(service, hold->first, word) && sentence_has(hold->last, word))
+            !sense_of_purpose(word) && !is_in_a_column(service, hold->first, word) && sentence_has(hold->last, word))
             return true;
     return false;
 }

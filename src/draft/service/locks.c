@@ -1,6 +1,7 @@
 /* Chooses what names the lock, by how many holds the lines then close. Overlaps are counted only where the lines leave
  * open which lock they mean, and there a choice that could hide one, or make one, is marked as unsure. */
 #include "draft/service/choose.h"
+#include "draft/service/words.h"
 #include "input/text.h"
 
 enum {

@@ -76,9 +76,6 @@ static void add_word(SentenceReader *reader, Text text)
 {
     const char *from = reader->count ? end_of(reader->words[reader->count - 1].text) : reader->text.data;
     Sense sense = sense_in_context(reader, text);
-    Word *before = reader->count && sense & SAYS_LOCK ? &reader->words[reader->count - 1] : NULL;
-    if (before && !before->sense)
-        before->sense = sense_before_noun(before->text);
     if (text.length && reader->count < MOST_WORDS_READ)
         reader->words[reader->count++] = (Word){text, {from, text.data - from}, sense};
 }
@@ -102,6 +99,20 @@ static void add_token(SentenceReader *reader, Text token)
     add_word(reader, cut ? (Text){token.data, cut - token.data} : token);
     if (cut)
         add_word(reader, (Text){cut + 1, end_of(token) - cut - 1});
+}
+
+/* Some words are a mode only in their place: "a reader lock" but not "the card reader lock", and "for reading" but not
+ * "for reading invoices". */
+static void find_modes(SentenceReader *reader)
+{
+    for (Word *word = reader->words, *end = word + reader->count; word < end; word++) {
+        bool after_a_name = word > reader->words && !word[-1].sense && text_is(word->gap, " ");
+        bool ends_clause = word + 1 == end || !text_is(word[1].gap, " ");
+        if (!word->sense && word + 1 < end && word[1].sense & SAYS_LOCK && !after_a_name)
+            word->sense = sense_before_noun(word->text);
+        else if (ends_clause && word > reader->words && text_is_word(word[-1].text, "for"))
+            word->sense |= sense_of_purpose(word->text);
+    }
 }
 
 static void find_text(SentenceReader *reader, Text line)
@@ -248,13 +259,12 @@ static unsigned name_length(const SentenceReader *reader, unsigned at)
     return count;
 }
 
-/* Reads a second label and its value, as in "tenant 1 shard 2", and returns how many words that was. */
+/* Reads a second thing and its value, as in "tenant 1 shard 2", and returns how many words that was. */
 static unsigned read_part(SentenceReader *reader, unsigned at)
 {
     const Word *word = &reader->words[at];
-    if (at + 1 >= reader->count || word->sense || !text_is(word->gap, " ") || token_names_actor(word->text) ||
-        is_dash(word->text) || name_length(reader, at) < 2 || !text_is(word[1].gap, " ") ||
-        !text_has_digit(word[1].text))
+    if (at + 1 >= reader->count || !text_is(word->gap, " ") || !name_is_of_a_thing(word->text) ||
+        name_length(reader, at) < 2 || !text_is(word[1].gap, " ") || !text_has_digit(word[1].text))
         return 0;
     write_word(reader, word, false);
     write_blank(reader, word + 1, BLANK_PART, 1);
@@ -408,9 +418,8 @@ static void read_known(SentenceReader *reader, unsigned at)
 static bool stands_for_a_name(const SentenceReader *reader, const Word *word)
 {
     return wants_name(reader) && !text_equals(word->text, word[-1].text) &&
-           (word->sense & SAYS_JOINED ||
-            (reader->first & (SAYS_TAKEN | SAYS_RELEASE) && word[-1].sense & SAYS_FOR &&
-             word->sense & (SAYS_AN_ACT | SAYS_SHARED) && !text_is_word(word->text, "reading")));
+           (word->sense & SAYS_JOINED || (reader->first & (SAYS_TAKEN | SAYS_RELEASE) && word[-1].sense & SAYS_FOR &&
+                                          word->sense & (SAYS_AN_ACT | SAYS_SHARED) && !sense_of_purpose(word->text)));
 }
 
 /* A token in brackets, or the last of the text, is no clause: "lock acquired (billing)", "lock acquired, jobs:1". */
@@ -588,6 +597,7 @@ Sentence sentence_read(Text line, GString *pattern)
     Text rest = words.text;
     for (Text token; words.count < MOST_WORDS_READ && (token = token_next_bare(&rest)).length;)
         add_token(&words, token);
+    find_modes(&words);
     unsigned noun = 0;
     Sentence first = next_sentence(&words, &noun, line);
     /* "The previous lock expired, acquired lock a" tells of an entry. */

@@ -128,8 +128,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Service, service_free)
 bool line_has_a_level(Text line);
 
 void service_find_columns(Service *service);
-/* Whether a key or a label, such as orderId, names a usual thing to lock. */
-bool name_is_of_a_thing(Text name);
 ColumnSet columns_with_role(const Service *service, Role role);
 /* False if the lines tell of no hold, wait or loss. */
 bool service_choose(Service *service);

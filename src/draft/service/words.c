@@ -2,6 +2,7 @@
 
 #include "base/once.h"
 #include "ingest/fields.h"
+#include "input/pattern.h"
 #include "input/text.h"
 
 enum {
@@ -50,13 +51,13 @@ static const struct {
     {SAYS_FILLER,
      "the a an is was are has have had been being it its it's that's this that our my we i you to could can "
      "did do does now still currently just out up down as try trying tried attempt attempting about going "
-     "exclusive write writing file key name named id resource path cleanly else"},
+     "exclusive write file key name named id resource path cleanly else"},
     {SAYS_FILLER | SAYS_OF_ALL_HOSTS, "distributed redis advisory global"},
     {SAYS_FOR, "for on of over from"},
     {SAYS_BREAK, "after before with within in at and but because since so then while  due  ttl expires "
                  "expiry token using via"},
     {SAYS_ACTOR, "thread worker process pid node nodename host hostname pod instance owner holder goroutine replica"},
-    {SAYS_SHARED, "read reading shared"},
+    {SAYS_SHARED, "read shared"},
     {SAYS_LOOSE, "local internal"},
 };
 
@@ -112,6 +113,30 @@ Sense sense_before_noun(Text token)
     static const char *const shared[] = {"reader", "read-only", "readonly", "non-exclusive", "nonexclusive", NULL};
     static const char *const exclusive[] = {"writer", "read-write", NULL};
     return text_is_one_of(token, shared) ? SAYS_SHARED : text_is_one_of(token, exclusive) ? SAYS_FILLER : 0;
+}
+
+Sense sense_of_purpose(Text token)
+{
+    return text_is_word(token, "reading") ? SAYS_SHARED : text_is_word(token, "writing") ? SAYS_FILLER : 0;
+}
+
+char *words_of(Text key)
+{
+    GString *words = g_string_new(" ");
+    for (Text word; (word = name_next_word(&key)).length;)
+        g_string_append_printf(words, "%.*s ", TEXT_ARGS(word));
+    return g_string_free(g_string_ascii_down(words), false);
+}
+
+#define THING_WORDS                                                                                              \
+    "order|tenant|account|customer|user|invoice|payment|wallet|cart|booking|shard|partition|table|row|file|path" \
+    "|document|key|resource|item|product|sku|seat|room|device|project|conversation"
+
+bool name_is_of_a_thing(Text name)
+{
+    static Pattern *thing;
+    g_autofree char *words = words_of(name);
+    return pattern_occurs(&thing, " (" THING_WORDS ") ?(id|uuid|name|no|number)? $", text_of(words));
 }
 
 static Act act_of_contender(Sense first, Sense later)

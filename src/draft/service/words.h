@@ -50,6 +50,12 @@ enum {
 Sense sense_of(Text token);
 /* 0, or the mode that a word gives the noun after it, as in "reader lock". Elsewhere, a "reader" may take any lock. */
 Sense sense_before_noun(Text token);
+/* The same for the word in "for reading". */
+Sense sense_of_purpose(Text token);
+/* Whether a key or a label, such as orderId, names a usual thing to lock. */
+bool name_is_of_a_thing(Text name);
+/* " order id " for orderId. */
+char *words_of(Text key);
 /* What happened, by the words of the first clause and by those after it. */
 Act act_of(Sense first, Sense later);
 /* Cuts the next word off a name such as orderId or lock_key. It is empty at the end. */
