@@ -451,6 +451,79 @@ def test_a_mutex_that_a_client_takes_before_it_asks_is_not_accused(locktrace):
     assert verdicts(locktrace, laid_out(lines, times=False, apart=True), *CENTRAL)[ME] != "fail"
 
 
+def served(enter, leave, ahead=0, count=9, twice=False, messages=True, beat=None):
+    """(time, writer, line) triples. Client2's clock may be ahead. The last grant may come while the lock is held."""
+    lines = []
+    for turn in range(count):
+        me, start, end = f"Client{turn % 3 + 1}", 2 + turn, 2.95 + turn
+        start -= 0.5 * (twice and turn == count - 1)
+        own = [(start - 0.3, "Sent REQUEST to coordinator"), (start - 0.001, "Received GRANT from coordinator"),
+               (end + 0.001, "Sent RELEASE to coordinator")] if messages else [(start - 0.3, "requesting access")]
+        own += [(start, enter), (end, leave)] + [(start + (0.3 if turn % 4 else -0.2), beat)] * bool(beat)
+        words = (("Received REQUEST from {}", "Sent GRANT to {}", "Received RELEASE from {}") if messages else
+                 ("{} requested the lock", "granted lock to {}", "{} released the lock"))
+        lines += [(time + ahead * (me == "Client2"), me, line) for time, line in own]
+        lines += [(time, "Coordinator", line.format(me))
+                  for time, line in zip((start - 0.298, start - 0.004, end + 0.004), words)]
+    return sorted(lines)
+
+
+def written(lines, times=True, apart=False):
+    files = {}
+    for time, writer, line in lines:
+        stamp = f"[{10 + time // 3600:02.0f}:{time // 60 % 60:02.0f}:{time % 60:06.3f}] " * times
+        files.setdefault(f"{writer}.log" if apart else "run.log", []).append(f"{stamp}{writer}: {line}\n")
+    return {name: "".join(texts) for name, texts in files.items()}
+
+
+STATES = [("state: HELD", "state: RELEASED"), ("WANTED -> HELD", "HELD -> RELEASED")]
+
+
+@pytest.mark.parametrize("words", [*STATES, *PLAIN[:3]])
+def test_a_client_whose_clock_is_ahead_is_ordered_by_its_grants(locktrace, words):
+    assert verdicts(locktrace, written(served(*words, ahead=0.3), apart=True))[ME] == "pass"
+    assert verdicts(locktrace, written(served(*words, ahead=0.3, twice=True), apart=True))[ME] == "fail"
+
+
+@pytest.mark.parametrize("words", [STATES[0], PLAIN[0]])
+def test_a_clock_that_is_ahead_does_not_fail_a_log_that_is_longer_than_the_sample(locktrace, words):
+    assert verdicts(locktrace, written(served(*words, ahead=0.3, count=12000), apart=True))[ME] != "fail"
+
+
+@pytest.mark.parametrize("words", [STATES[0], PLAIN[0]])
+def test_an_exit_that_only_two_clocks_put_after_its_release_is_inconclusive(locktrace, words):
+    assert verdicts(locktrace, written(served(*words, ahead=0.3, messages=False), apart=True))[ME] == "inconclusive"
+
+
+@pytest.mark.parametrize("messages", [True, False])
+@pytest.mark.parametrize("words", [STATES[0], PLAIN[0]])
+def test_a_coordinator_does_not_excuse_an_entry_before_the_grant(locktrace, words, messages):
+    lines = [(time - 0.2 * (line == words[0] and 6 <= time < 7), writer, line)
+             for time, writer, line in served(*words, messages=messages)]
+    assert verdicts(locktrace, written(sorted(lines), apart=True))[ME] == "fail"
+
+
+@pytest.mark.parametrize("messages, times", [(True, True), (True, False), (False, True)])
+@pytest.mark.parametrize("words", STATES)
+def test_the_clients_states_do_not_hide_their_coordinator(locktrace, words, messages, times):
+    assert verdicts(locktrace, written(served(*words, messages=messages), times))[ME] == "pass"
+    assert verdicts(locktrace, written(served(*words, messages=messages, twice=True), times))[ME] == "fail"
+
+
+@pytest.mark.parametrize("apart", [True, False])
+@pytest.mark.parametrize("words", [("writing to file", "finished writing"),
+                                   ("is in the critical section", "done with critical section")])
+def test_a_heartbeat_that_is_ok_is_no_grant(locktrace, words, apart):
+    lines = served(*words, messages=False, beat="heartbeat ok")
+    assert verdicts(locktrace, written(lines, apart=apart))[ME] == "pass"
+
+
+def test_entering_that_is_printed_before_the_request_is_not_accused(locktrace):
+    lines = [(time - 0.301 * (line == PLAIN[0][0]), writer, line)
+             for time, writer, line in served(*PLAIN[0], messages=False)]
+    assert verdicts(locktrace, written(sorted(lines), apart=True))[ME] != "fail"
+
+
 def states(wanted, held, released, broken=False):
     """Nodes 1, 2 and 3 take turns. In a broken run, 2 then enters while 1 is inside."""
     steps = [(node, state) for node in (1, 2, 3, 1, 2, 3) for state in (wanted, held, released)]

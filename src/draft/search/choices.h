@@ -10,6 +10,7 @@ typedef enum DraftDoubt {
     UNSURE_OF_WORDS,    /* the words do not plainly say entering and leaving */
     UNSURE_OF_BOUNDS,   /* other lines inside the sections might be their true start or end */
     UNSURE_OF_TIMES,    /* the entries' times are less exact than the exits' */
+    UNSURE_OF_CLOCKS,   /* they overlap only by the clocks of different processes, and their grants do not */
     UNSURE_OF_LOCK,     /* they might be of different locks */
     UNSURE_OF_MODE,     /* the lock might be one that several can hold */
     UNSURE_OF_RELEASES, /* a coordinator might print each release after the grant that follows it */
@@ -33,6 +34,7 @@ typedef struct Draft {
     GArray *aliases;       /* ProcessAlias */
     bool by_behaviour;     /* no word suggests the entry or the exit */
     bool at_coordinator;   /* the entries and exits are the grants and releases in a coordinator's log */
+    bool has_coordinator;  /* one process grants, whether or not its lines are read as the sections */
     bool file_in_name;     /* one name in two files is two processes */
     CandidateRule heading; /* a line that names the process of those below it; its shape may be NULL */
     const LineShape *run_start;

@@ -6,13 +6,20 @@ enum {
     MOST_RIVALS = 6,
 };
 
+/* As "requesting access", but not "requesting the next page". */
+static bool asks_for_the_lock(const Wording *wording)
+{
+    return wording->wants && !wording->direction && wording->message == MESSAGE_REQUEST &&
+           wording->all & (MEANS_SECTION | MEANS_LOCK | MEANS_HOLD);
+}
+
 /* Whether a line inside a section could be where it really starts, or ends. */
 static bool could_be_a_bound(const Wording *wording, bool start)
 {
     if (start && wording->direction == MEANS_SEND)
         return wording->enter >= 2 || wording->message == MESSAGE_REQUEST;
     if (start)
-        return wording->enter >= 2 ||
+        return wording->enter >= 2 || asks_for_the_lock(wording) ||
                (wording->direction && (wording->message == MESSAGE_REPLY || wording->message == MESSAGE_TOKEN));
     return wording->exit >= 2 || (wording->direction == MEANS_SEND &&
                                   (wording->message == MESSAGE_RELEASE || wording->message == MESSAGE_TOKEN));
@@ -65,7 +72,8 @@ static bool narrow_all(const Draft *draft, const KnownProcesses *known, DraftSec
             continue;
         for (unsigned start = 0; start < 2; start++)
             if (could_be_a_bound(&shape->wording, start) && candidate_for(known, shape, EVENT_USE, &rule))
-                moved |= narrow(corpus, &rule, sections, start) && start && shape->wording.direction;
+                moved |= narrow(corpus, &rule, sections, start) && start &&
+                         (shape->wording.direction || asks_for_the_lock(&shape->wording));
     }
     return moved;
 }
@@ -160,7 +168,8 @@ void weigh_doubts(Draft *draft, const KnownProcesses *known)
         const LineShape *entry = rule_at(draft->rules, 0)->shape;
         bool may_be_early = !comparable || (entry->wording.verb != NOWHERE &&
                                             is_progressive(draft->corpus, &entry->tokens[entry->wording.verb]));
-        if ((narrow_all(draft, known, &sections) && may_be_early) || (comparable && !sections_overlaps(&sections)))
+        if ((narrow_all(draft, known, &sections) && may_be_early && !draft->at_coordinator) ||
+            (comparable && !sections_overlaps(&sections)))
             draft->doubt = UNSURE_OF_BOUNDS;
     }
     if (!draft->doubt && overlap && cut_times_explain_overlaps(draft))

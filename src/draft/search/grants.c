@@ -45,8 +45,10 @@ static unsigned count_early(const Corpus *corpus, CandidateRule first, Candidate
 static bool is_clients_message(const LineShape *shape, EventKind event)
 {
     const Wording *wording = &shape->wording;
+    /* An "ok" that nobody is said to receive may be about anything. */
+    bool granted = !wording->wants && wording->all & (MEANS_GRANT | MEANS_TOKEN);
     if (event == EVENT_ENTER)
-        return says_grant(shape) && (wording->direction ? wording->direction == MEANS_RECEIVE : !wording->wants);
+        return says_grant(shape) && (wording->direction ? wording->direction == MEANS_RECEIVE : granted);
     return wording->direction == MEANS_SEND &&
            (wording->message == MESSAGE_RELEASE || wording->message == MESSAGE_TOKEN);
 }
@@ -65,7 +67,8 @@ static CandidateRule clients_step(const Reading *grants, const CandidateRule *st
     const Corpus *corpus = grants->corpus;
     for (uint32_t id = 0; id < MIN(corpus->shapes->len, MOST_SHAPES); id++) {
         const LineShape *shape = corpus_shape(corpus, id);
-        if (!is_clients_message(shape, step->event) || !counts_agree(shape, step->shape) ||
+        /* Samples of several files end at different moments, so their counts need not agree. */
+        if (!is_clients_message(shape, step->event) || !counts_agree(shape, corpus->whole ? step->shape : own->shape) ||
             (grants->at_coordinator && candidate_find(grants->rules, shape)))
             continue;
         RulePair after = rule_pair_of(corpus, shape, own->shape), before = rule_pair_of(corpus, own->shape, shape);
@@ -142,6 +145,37 @@ bool sections_exceed_grants(const Reading *grants, const Reading *own)
     return is_sometimes_early(grants->corpus, grant, enter);
 }
 
+/* One process prints the grants, so their order needs no clocks. They are read in place of states, which say no more
+ * than they do, and of sections that seem to overlap though their grants do not. */
+bool grants_give_the_order(const Reading *grants, const Reading *own)
+{
+    const CandidateRule *enter = plain_entry(grants, own), *exit = enter ? read_step(own, EVENT_EXIT) : NULL;
+    if (!exit || grants->doubt || !read_step(grants, EVENT_EXIT) || !follows_grant(grants, *enter) ||
+        may_follow_release(grants, *exit))
+        return false;
+    g_auto(DraftSections) granted = sections_of(grants->corpus, grants->rules);
+    g_auto(DraftSections) entered = sections_of(own->corpus, own->rules);
+    if (granted.unended || granted.items->len < entered.items->len)
+        return false;
+    return enter->shape->wording.held_state || (sections_overlaps(&entered) && !sections_overlaps(&granted));
+}
+
+bool clocks_may_explain_overlaps(const Reading *grants, const Reading *own)
+{
+    const Corpus *corpus = grants->corpus;
+    const CandidateRule *enter = plain_entry(grants, own), *exit = enter ? read_step(own, EVENT_EXIT) : NULL;
+    if (!exit || !read_step(grants, EVENT_EXIT) ||
+        share_a_file(corpus, enter->shape, read_step(grants, EVENT_ENTER)->shape))
+        return false;
+    g_auto(DraftSections) granted = sections_of(corpus, grants->rules);
+    g_auto(DraftSections) entered = sections_of(corpus, own->rules);
+    if (!sections_are_timed(&entered) || !sections_overlaps(&entered) || sections_overlaps(&granted) || granted.unended)
+        return false;
+    CandidateRule leave = *exit, release = clients_step(grants, read_step(grants, EVENT_EXIT), &leave);
+    return follows_grant(grants, *enter) &&
+           !(share_a_file(corpus, leave.shape, release.shape) && count_early(corpus, leave, release));
+}
+
 /* In any words, a line that comes once for each grant may be the entry. */
 static bool may_be_an_early_entry(const Reading *grants, CandidateRule *own)
 {
@@ -166,7 +200,7 @@ void find_entries_without_grants(const Reading *grants, const Reading *own, GArr
             continue;
         CandidateRule rule =
             is_main ? *enter : candidate_new(corpus, shape, EVENT_ENTER, likeliest_process(corpus, shape));
-        if (plain ? !corpus->whole || !follows_grant(grants, rule) : may_be_an_early_entry(grants, &rule))
+        if (plain ? !corpus->whole || !follows_grant(grants, rule) : !enter && may_be_an_early_entry(grants, &rule))
             g_array_append_val(unread, rule);
     }
 }

@@ -342,8 +342,9 @@ GArray *message_lines_of(const KnownProcesses *known)
 {
     const Corpus *corpus = known->draft->corpus;
     GArray *lines = g_array_new(false, false, sizeof(MessageLine));
-    bool central = known->draft->at_coordinator ||
-                   (known->draft->options->algorithm == ALGORITHM_COORDINATOR && !coordinator_has_name(known));
+    const Draft *draft = known->draft;
+    bool has_coordinator = draft->has_coordinator || draft->options->algorithm == ALGORITHM_COORDINATOR;
+    bool central = draft->at_coordinator || (has_coordinator && !coordinator_has_name(known));
     for (uint32_t id = 0; id < corpus->shapes->len; id++)
         add_lines_of(known, central, corpus_shape(corpus, id), lines);
     if (lines->len <= MOST_LINES)

@@ -26,6 +26,20 @@ bool may_be_a_request(const LineShape *shape)
            (wording->message == MESSAGE_REQUEST || !(wording->all & MEANS_REPLY));
 }
 
+bool is_at_coordinator(const Reading *reading, Algorithm algorithm)
+{
+    if (reading->at_coordinator)
+        return true;
+    const CandidateRule *main = rule_at(reading->rules, 0);
+    const Wording *wording = &main->shape->wording;
+    if (main->process == NOWHERE || !has_one_author(reading->corpus, main))
+        return false;
+    if (main->event == EVENT_REQUEST)
+        return algorithm == ALGORITHM_COORDINATOR && wording->direction != MEANS_SEND;
+    return (!algorithm || algorithm == ALGORITHM_COORDINATOR) && wording->indirect &&
+           wording->message == MESSAGE_REPLY && wording->direction != MEANS_RECEIVE;
+}
+
 /* Lines are counted on a log scale, since a log may say much else beside each section. */
 static double coverage_of(const Corpus *corpus, unsigned sections)
 {
@@ -101,9 +115,16 @@ bool could_win(const Search *search, float words, unsigned sections)
     return (1 + words) * coverage_of(search->corpus, sections) > search->score;
 }
 
+static bool passes_filter(const Search *search, const Reading *reading)
+{
+    if (search->filter == COORDINATORS_GRANTS)
+        return reads_grants(reading) && is_at_coordinator(reading, search->options->algorithm);
+    return search->filter == ALL_READINGS || !reads_grants(reading);
+}
+
 void search_offer(Search *search, Reading *reading)
 {
-    if (search->without_grants && reads_grants(reading))
+    if (!passes_filter(search, reading))
         return;
     double score = reading_score(reading, search->options->algorithm);
     if (score <= search->score)

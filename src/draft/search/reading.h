@@ -33,15 +33,25 @@ static inline bool reads_grants(const Reading *reading)
     return main->event == EVENT_ENTER && (reading->at_coordinator || main->shape->wording.indirect);
 }
 
+/* Whether the main rule is a grant that one process printed for all the others, or a request that it received. */
+bool is_at_coordinator(const Reading *reading, Algorithm algorithm);
+
 /* 0 if the reading cannot be right, whatever else the log has. */
 double reading_score(const Reading *reading, Algorithm algorithm);
+
+/* Which readings a search may choose. */
+typedef enum ReadingFilter {
+    ALL_READINGS,
+    WITHOUT_GRANTS, /* only a holder's own entries will do */
+    COORDINATORS_GRANTS,
+} ReadingFilter;
 
 /* The best reading so far. Its rules are NULL until there is one. */
 typedef struct Search {
     const Corpus *corpus;
     const Options *options;
     bool needs_words;
-    bool without_grants; /* only a holder's own entries will do */
+    ReadingFilter filter;
     Reading best;
     double score;
 } Search;
@@ -64,6 +74,11 @@ Proposer propose_coordinator;
  * may be NULL. Whether its sections go with the grants, but one starts before its grant or ends after its release, or
  * may do so past the sample. */
 bool sections_exceed_grants(const Reading *grants, const Reading *own);
+/* Whether a coordinator's grants tell the order of the sections better than `own`, which has the higher score. */
+bool grants_give_the_order(const Reading *grants, const Reading *own);
+/* Whether its sections overlap only by the clocks: their grants do not, each entry follows its grant, and no client's
+ * own lines show that it stays after its release. */
+bool clocks_may_explain_overlaps(const Reading *grants, const Reading *own);
 /* Adds to `unread` the lines that may be entries, and are not seen to wait for their grants. */
 void find_entries_without_grants(const Reading *grants, const Reading *own, GArray *unread);
 

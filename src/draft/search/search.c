@@ -8,23 +8,9 @@
 static Proposer *const proposers[] = {propose_worded_pairs, propose_coordinator,  propose_intervals,
                                       propose_cycles,       propose_lone_entries, propose_lone_requests};
 
-/* Whether the main rule is a grant that one process printed for all the others, or a request that it received. */
-static bool is_at_coordinator(const Draft *draft)
+static Reading best_reading(const Draft *draft, ReadingFilter filter)
 {
-    const CandidateRule *main = rule_at(draft->rules, 0);
-    const Wording *wording = &main->shape->wording;
-    Algorithm algorithm = draft->options->algorithm;
-    if (main->process == NOWHERE || !has_one_author(draft->corpus, main))
-        return false;
-    if (main->event == EVENT_REQUEST)
-        return algorithm == ALGORITHM_COORDINATOR && wording->direction != MEANS_SEND;
-    return (!algorithm || algorithm == ALGORITHM_COORDINATOR) && wording->indirect &&
-           wording->message == MESSAGE_REPLY && wording->direction != MEANS_RECEIVE;
-}
-
-static Reading best_reading(const Draft *draft, bool without_grants)
-{
-    Search search = {draft->corpus, draft->options, draft->needs_words, without_grants};
+    Search search = {draft->corpus, draft->options, draft->needs_words, filter};
     for (size_t i = 0; i < G_N_ELEMENTS(proposers); i++)
         proposers[i](&search);
     return search.best;
@@ -35,25 +21,27 @@ static void use_reading(Draft *draft, const Reading *reading)
     g_array_append_vals(draft->rules, reading->rules->data, reading->rules->len);
     draft->doubt = reading->doubt;
     draft->by_behaviour = !reading->words && reading->doubt;
-    draft->at_coordinator = reading->at_coordinator || is_at_coordinator(draft);
+    draft->at_coordinator = is_at_coordinator(reading, draft->options->algorithm);
 }
 
 static bool choose_reading(Draft *draft)
 {
     g_array_set_size(draft->rules, 0);
     g_array_set_size(draft->unread, 0);
-    g_auto(Reading) best = best_reading(draft, false);
+    g_auto(Reading) best = best_reading(draft, ALL_READINGS);
     if (!best.rules)
         return false;
-    if (!reads_grants(&best)) {
-        use_reading(draft, &best);
-        return true;
-    }
-    g_auto(Reading) own = best_reading(draft, true);
-    bool use_own = sections_exceed_grants(&best, &own);
-    use_reading(draft, use_own ? &own : &best);
-    if (!use_own)
-        find_entries_without_grants(&best, &own, draft->unread);
+    bool grants_won = reads_grants(&best);
+    g_auto(Reading) other = best_reading(draft, grants_won ? WITHOUT_GRANTS : COORDINATORS_GRANTS);
+    const Reading *grants = grants_won ? &best : &other, *own = grants_won ? &other : &best;
+    bool use_grants =
+        (grants_won || (grants->rules && grants_give_the_order(grants, own))) && !sections_exceed_grants(grants, own);
+    use_reading(draft, use_grants ? grants : own);
+    draft->has_coordinator = grants->rules && !grants->doubt && is_at_coordinator(grants, draft->options->algorithm);
+    if (use_grants)
+        find_entries_without_grants(grants, own, draft->unread);
+    else if (draft->has_coordinator && !draft->doubt && clocks_may_explain_overlaps(grants, own))
+        draft->doubt = UNSURE_OF_CLOCKS;
     return true;
 }
 

@@ -25,6 +25,7 @@ const char *draft_doubt_text(DraftDoubt doubt)
     static const char *const texts[] = {
         [UNSURE_OF_WORDS] = "their words do not plainly say entering and leaving",
         [UNSURE_OF_BOUNDS] = "other lines inside them may be where they really start or end",
+        [UNSURE_OF_CLOCKS] = "the coordinator's grants do not overlap, and the clients' clocks may differ",
         [UNSURE_OF_TIMES] = "the entries have whole seconds, and the exits have finer times",
         [UNSURE_OF_MODE] = "the lock may be one that several can hold",
         [UNSURE_OF_RELEASES] = "a release may be printed after the grant that it allowed",
