@@ -524,6 +524,18 @@ def test_entering_that_is_printed_before_the_request_is_not_accused(locktrace):
     assert verdicts(locktrace, written(sorted(lines), apart=True))[ME] != "fail"
 
 
+@pytest.mark.parametrize("late", [False, True])
+def test_work_that_ends_after_the_token_is_passed_does_not_pass(locktrace, late):
+    lines = []
+    for turn in range(9):
+        me, start = f"P{turn % 3 + 1}", 2 + turn
+        lines += [(start - 0.5, me, "wants to enter critical section"), (start, me, "writing to file"),
+                  (start + 0.9 + 0.5 * (late and turn == 5), me, "finished writing"),
+                  (start + 0.91, me, f"passing token to P{(turn + 1) % 3 + 1}"),
+                  (start + 0.99, f"P{(turn + 1) % 3 + 1}", f"received token from {me}")]
+    assert (verdicts(locktrace, written(sorted(lines)))[ME] == "pass") != late
+
+
 def states(wanted, held, released, broken=False):
     """Nodes 1, 2 and 3 take turns. In a broken run, 2 then enters while 1 is inside."""
     steps = [(node, state) for node in (1, 2, 3, 1, 2, 3) for state in (wanted, held, released)]

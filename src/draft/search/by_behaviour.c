@@ -133,6 +133,22 @@ static unsigned widen_start(const Corpus *corpus, const CycleMember *cycle, unsi
     return first;
 }
 
+/* "Finished" usually comes before "passing the token". If it sometimes comes after, that last line hides an overlap. */
+static unsigned widen_end(const Corpus *corpus, const CycleMember *cycle, unsigned first, unsigned last)
+{
+    for (unsigned earlier = first + 1; earlier < last; earlier++) {
+        if (!shape_score(cycle[earlier].shape, EVENT_EXIT))
+            continue;
+        RulePair pair = rule_pair_of(corpus, cycle[first].shape, cycle[earlier].shape);
+        if (pair.regularity < REGULAR)
+            continue;
+        g_auto(DraftSections) sections = pair_sections(corpus, pair.rules, 2, UINT_MAX);
+        if (are_seldom(sections_overlaps(&sections), &sections))
+            return earlier;
+    }
+    return last;
+}
+
 static void propose_cycle(Search *search, const LineShape *anchor, bool worded)
 {
     const Corpus *corpus = search->corpus;
@@ -143,6 +159,8 @@ static void propose_cycle(Search *search, const LineShape *anchor, bool worded)
         return;
     if (cycle[first].shape->wording.enter < SURE)
         first = widen_start(corpus, cycle, first, last);
+    if (is_message(cycle[last].shape))
+        last = widen_end(corpus, cycle, first, last);
     RulePair pair = rule_pair_of(corpus, cycle[first].shape, cycle[last].shape);
     if (pair.regularity < REGULAR)
         return;
