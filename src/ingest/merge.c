@@ -34,6 +34,7 @@ struct Merge {
     uint8_t *naming;   /* by source: PROCESS_FROM_ flags */
     uint32_t *undated; /* by source: the events whose time has no date */
     bool has_undated;
+    bool process_ids, lock_ids; /* as in EventBatch */
 
     /* About the current file and the others of its rotation. */
     uint32_t run;
@@ -264,6 +265,8 @@ bool merge_batch(Merge *merge, EventBatch *batch, GError **error)
 {
     PartPlace first = merge_plain_files(merge, batch);
     go_to_file(merge, batch->source);
+    merge->process_ids |= batch->process_ids;
+    merge->lock_ids |= batch->lock_ids;
     FileProgress *file = &merge->file;
     const Source *source = file->source;
     if (batch->error) {
@@ -309,6 +312,13 @@ static void remark_date_order(const Merge *merge)
                    orders[date_order_of(&merge->dates)]);
 }
 
+static void drop_lock_ids(Trace *trace)
+{
+    for (uint32_t event = 0; trace->id && event < trace->count; event++)
+        if (trace->kind[event] <= EVENT_LOSE)
+            trace->id[event] = NO_ID;
+}
+
 void merge_finish(Merge *merge, bool whole)
 {
     end_file(merge);
@@ -321,6 +331,8 @@ void merge_finish(Merge *merge, bool whole)
         remark_unread_sentences(merge->log, merge->inputs, merge->sentences);
     for (unsigned run = 0; run < merge->log->runs->len; run++) {
         Trace *trace = g_ptr_array_index(merge->log->runs, run);
+        if (merge->process_ids && !merge->lock_ids)
+            drop_lock_ids(trace);
         peer_names_resolve(trace);
         holders_separate(merge->log, trace, merge->inputs, merge->naming);
     }

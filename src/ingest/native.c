@@ -62,6 +62,7 @@ static void read_assumptions(const Pairs *record, const Line *line, Sink *sink)
     if (text_is(pairs_get(record, "drafted"), "true"))
         sink_mark_drafted(sink);
     sink_mark_unsure(sink, pairs_get(record, "unsure"));
+    sink->batch->lock_ids |= pairs_get(record, "exported_by").length > 0; /* it calls every kind of id `id` */
     sink_remark(sink, REMARK_UNREAD, line, pairs_get(record, "unread"));
     sink_remark(sink, REMARK_SAME_NAME, line, pairs_get(record, "same_name"));
     sink_remark(sink, REMARK_UNSURE_HOLD, line, pairs_get(record, "unsure_hold"));
@@ -133,6 +134,28 @@ static Text timeless_prefix(NativeState *state, Text line, Text start)
     return text_in(kept);
 }
 
+/* As 2 does for worker-2. */
+static bool repeats_process(Text id, Text process)
+{
+    size_t start = process.length;
+    while (start && g_ascii_isdigit(process.data[start - 1]))
+        start--;
+    return text_equals(id, process) || text_equals(id, text_after(process, start));
+}
+
+/* The key `id` keeps its own slot. */
+static void take_lock_id(const Fields *fields, Sink *sink)
+{
+    bool named = fields_has(fields, KEY_LOCK_ID);
+    sink->lock_id = text_trim(fields_get(fields, named ? KEY_LOCK_ID : FIELD_ID));
+    if (!sink->lock_id.length)
+        return;
+    if (!named && repeats_process(sink->lock_id, text_trim(fields_get(fields, FIELD_PROCESS))))
+        sink->batch->process_ids = true;
+    else
+        sink->batch->lock_ids = true;
+}
+
 /* False if the record is to be ignored. */
 G_GNUC_NO_INLINE static bool use_survey(NativeState *state, Fields *fields, const Line *line, Sink *sink)
 {
@@ -143,8 +166,8 @@ G_GNUC_NO_INLINE static bool use_survey(NativeState *state, Fields *fields, cons
     if (survey->mode_inverted && fields_has(fields, FIELD_MODE))
         fields_set(fields, FIELD_MODE,
                    text_of(text_is_word(fields->values[FIELD_MODE], "false") ? "shared" : "exclusive"));
-    if (survey->with_lock_ids) /* the key `id` keeps its own slot */
-        sink->lock_id = text_trim(fields_get(fields, fields_has(fields, KEY_LOCK_ID) ? KEY_LOCK_ID : FIELD_ID));
+    if (survey->with_lock_ids)
+        take_lock_id(fields, sink);
     Text may_name = fields_get(fields, KEY_MAY_NAME);
     sink->prefix = survey->prefixed ? timeless_prefix(state, line->text, may_name) : may_name;
     return !*survey->second_exit || !text_is(word, survey->second_exit);

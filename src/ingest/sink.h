@@ -59,6 +59,8 @@ typedef struct EventBatch {
     GArray *sentences;  /* EntrySentence */
     GPtrArray *assumed; /* names and values of options in turn */
     bool drafted;
+    bool process_ids;        /* some step's `id` beside its lock only repeats the number of its process */
+    bool lock_ids;           /* some step has any other id there */
     unsigned unsure;         /* as in Log */
     uint8_t naming;          /* the PROCESS_FROM_ flags of ingest/holders.h */
     uint32_t ambiguous_line; /* the first whose date could be read in two ways, or 0 */

@@ -346,3 +346,11 @@ def test_ids_that_name_no_lock_hide_no_overlap(locktrace):
 def test_a_lock_id_beside_the_name_is_the_holds_own(locktrace):
     text = holds_with_ids([("A", 1, 0, 9), ("B", 2, 3, 6)], ("process", "lock", "lock_id"))
     assert codes_of(locktrace.json("check", locktrace.write("a.log", text))) == ["ME002"]
+
+
+@pytest.mark.parametrize("key, second, verdict", [("id", 2, "fail"), ("id", 7, "inconclusive"), ("resource_id", 2, "inconclusive")])
+def test_an_id_that_repeats_the_process_names_no_lock(locktrace, key, second, verdict):
+    for hold in (("P1", 1, 0, 9), ("P2", second, 3, 6)):
+        locktrace.write(f"logs/{hold[0]}.log", holds_with_ids([hold], ("process", "resource", key)))
+    locktrace("export", "logs", "--to", "jsonl", "-o", "run.jsonl", status=0)
+    assert [locktrace.json("check", name)["verdict"] for name in ("logs", "run.jsonl")] == [verdict] * 2
