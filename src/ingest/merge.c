@@ -238,8 +238,9 @@ static void merge_remarks(Merge *merge, EventBatch *batch)
     }
     for (unsigned i = 0; i < batch->sentences->len; i++) {
         EntrySentence *sentence = &g_array_index(batch->sentences, EntrySentence, i);
-        *array_push(merge->sentences, EntrySentence) = (EntrySentence){
-            sentence->source, file->lines + sentence->line, g_steal_pointer(&sentence->text), sentence->unfinished};
+        sentence->line += file->lines;
+        g_array_append_val(merge->sentences, *sentence);
+        sentence->text = NULL;
     }
     for (unsigned i = 0; i < batch->assumed->len; i += 2)
         if (!options_has(merge->log->options, batch->assumed->pdata[i]))

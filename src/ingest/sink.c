@@ -3,6 +3,7 @@
 #include "ingest/catalog.h"
 #include "ingest/holders.h"
 #include "ingest/unread.h"
+#include "ingest/unread_records.h"
 #include "ingest/usual_words.h"
 #include "input/limits.h"
 #include "input/text_parse.h"
@@ -338,13 +339,15 @@ void sink_unmatched(Sink *sink, const Line *line)
     bool damaged = line_is_damaged_entry(line->text, text_in(sink->entry_line));
     bool like_entry =
         damaged || (line->unfinished && line_is_start_of_entry(line->text, text_in(sink->entry_line))) ||
-        (may_speak_of_entry(line->text) && (sentence_says_entry(line->text) || glued_line_has_entry(line->text) ||
-                                            record_says_entry(line, &sink->pairs)));
+        (may_speak_of_entry(line->text) && (sentence_says_entry(line->text) || glued_line_has_entry(line->text)));
+    bool record = !like_entry && may_speak_of_entry(line->text) && record_has_entry_word(line, &sink->pairs);
+    Text kept = record ? line->text : text;
     if (damaged && line->text.length > sink->entry_line->len) /* two lines: the first may name the holder */
         sink_may_be_entry(sink, line);
-    else if (like_entry || line->unfinished)
+    else if (like_entry || record || line->unfinished)
         *array_push(sink->batch->sentences, EntrySentence) =
-            (EntrySentence){sink->batch->source, line->number, g_strndup(text.data, text.length), !like_entry};
+            (EntrySentence){sink->batch->source, line->number, g_strndup(kept.data, kept.length),
+                            !like_entry && line->unfinished, record};
     if (sink->batch->unmatched <= UNMATCHED_TO_EXAMINE && sink->batch->remarks->len < REMARKS_OF_A_BATCH &&
         looks_as_if_it_mattered(text))
         sink_remark(sink, REMARK_UNMATCHED, line, text);

@@ -1,6 +1,7 @@
 #include "ingest/unread.h"
 
 #include "ingest/merge.h"
+#include "ingest/unread_records.h"
 #include "ingest/usual_words.h"
 #include "input/text_parse.h"
 #include "trace/each.h"
@@ -9,6 +10,7 @@ enum {
     LINES_AHEAD = 8,
     STEPS_BACK = 32,
     SENTENCES_REMARKED = 3,
+    QUOTED_BYTES = 200,
     ENTRIES_COMPARED = 8, /* with an unfinished line */
 };
 
@@ -47,17 +49,21 @@ static GPtrArray *first_entry_lines(const Log *log)
     return lines;
 }
 
-/* Leaves out the unfinished lines that start unlike any entry. The result does not own its texts. */
+/* Leaves out the records and the unfinished lines that are unlike any entry. The result does not own its texts. */
 static GArray *possible_entries(const Log *log, const GArray *candidates)
 {
     g_autoptr(GPtrArray) entries = NULL;
+    g_autoptr(EntryForm) form = NULL;
     GArray *possible = g_array_new(false, false, sizeof(EntrySentence));
     for (guint i = 0; i < candidates->len; i++) {
         const EntrySentence *sentence = &g_array_index(candidates, EntrySentence, i);
-        bool may_be_entry = !sentence->unfinished;
-        if (!may_be_entry && !entries)
+        if (sentence->record && !form)
+            form = entry_form_new(log);
+        bool may_be_entry = sentence->record ? record_may_be_entry(form, sentence->source, text_of(sentence->text))
+                                             : !sentence->unfinished;
+        if (sentence->unfinished && !entries)
             entries = first_entry_lines(log);
-        for (guint k = 0; !may_be_entry && k < entries->len; k++)
+        for (guint k = 0; sentence->unfinished && !may_be_entry && k < entries->len; k++)
             may_be_entry = line_is_start_of_entry(text_of(sentence->text), text_of(entries->pdata[k]));
         if (may_be_entry)
             g_array_append_vals(possible, sentence, 1);
@@ -192,7 +198,8 @@ void remark_unread_sentences(Log *log, const Inputs *inputs, const GArray *candi
             log_remark_once(
                 log, "Some files tell of entries in a form that the other files' format does not read. To check them "
                      "together, log them all in one form, or write a format file with rules for each form.");
-        log_remark(log, REMARK_UNREAD, source->name, sentence->line, "%s", sentence->text);
+        Text quoted = text_cut(text_trim(text_of(sentence->text)), QUOTED_BYTES);
+        log_remark(log, REMARK_UNREAD, source->name, sentence->line, "%.*s", (int)quoted.length, quoted.data);
         remarked++;
     }
 }

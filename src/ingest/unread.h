@@ -17,6 +17,7 @@ typedef struct EntrySentence {
     uint32_t source, line;
     char *text;
     bool unfinished; /* it says nothing of an entry, but it has no line end */
+    bool record;     /* only a value of the record says so. The text is then the whole line */
 } EntrySentence;
 
 /* An array of EntrySentence that frees their texts. */

@@ -133,7 +133,7 @@ static bool has(Pattern **pattern, const char *source, Text text)
     return pattern_occurs(pattern, source, text_cut(text, JUDGED_BYTES));
 }
 
-static bool denies_entry(Text text)
+bool denies_entry(Text text)
 {
     static Pattern *pattern;
     return has(&pattern, NOT_TAKEN, text);
@@ -181,35 +181,6 @@ bool name_says_entry(Text name)
                 "[ _.-]?" BEGINS END,
                 name) &&
             !denies_entry(name));
-}
-
-/* A CSV file's first line is its header, in which `lock` is no value. */
-static bool split_record(const Line *line, Pairs *pairs)
-{
-    Text text = text_trim(line->text);
-    if (text_starts_with(text, "{"))
-        return pairs_from_json(pairs, text);
-    if (text_contains(text, "="))
-        return pairs_from_logfmt(pairs, text);
-    return line->offset && pairs_from_csv(pairs, text, ',') && pairs->count > 2;
-}
-
-/* Under a key such as `state` or `type`, the word may be about anything, so the record must also name a lock. There,
- * `lock` itself says only what kind of record it is. */
-bool record_says_entry(const Line *line, Pairs *pairs)
-{
-    if (!split_record(line, pairs))
-        return false;
-    bool says_entry = false, may_say_entry = false, names_lock = false;
-    for (const Pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
-        uint32_t meaning = pair->key.length ? usual_key(pair->key).meaning : FIELD_EVENT;
-        names_lock |= meaning == FIELD_LOCK;
-        if (meaning == FIELD_LOCK || meaning == KEY_IGNORED || event_from_word(text_trim(pair->value)) != EVENT_ENTER)
-            continue;
-        says_entry |= meaning == FIELD_EVENT;
-        may_say_entry |= !text_is_word(pair->value, "lock");
-    }
-    return (says_entry || (may_say_entry && names_lock)) && !denies_entry(line->text);
 }
 
 /* A line starts with a time or a name such as P2. Where that comes again at the end of a word, another line starts.

@@ -3,8 +3,6 @@
 #pragma once
 
 #include "ingest/fields.h"
-#include "input/lines.h"
-#include "input/pairs.h"
 #include "input/word_search.h"
 
 /* What a record's key may hold, besides a Field. */
@@ -50,8 +48,8 @@ bool may_speak_of_entry(Text line);
 bool sentence_says_entry(Text line);
 /* The same for the name of an event, such as `gotIt`, which need not speak of a lock. */
 bool name_says_entry(Text name);
-/* The same for a record that has a word for an entry as a whole value, as `op=acquire` has. `pairs` is overwritten. */
-bool record_says_entry(const Line *line, Pairs *pairs);
+/* Whether the text has a word such as `not` or `waiting`, and so tells of no entry. */
+bool denies_entry(Text text);
 /* Whether the line is two that ran together, as its first word shows by coming again, and one of them says so. */
 bool glued_line_has_entry(Text line);
 /* Whether the line is like `entry`, a line that was read as one, but is cut inside a word or follows another line with

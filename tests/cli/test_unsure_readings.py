@@ -289,6 +289,10 @@ TWO_IN_TURN = "".join(
     ("c.jsonl", '{"process": "C", "state": "locked", "resource": "db"}\n', ["ME009"]),
     ("c.log", "process=C operation=acquire name=db\n", ["ME009"]),
     ("c.csv", "process,op,lock\nC,acquire,db\n", ["ME009"]),
+    ("c.jsonl", '{"process": "C", "op": "acquire", "lock": "mail", "tries": 1}\n', ["ME009"]),
+    ("c.jsonl", '{"process": "A", "op": "acquire", "component": "pool", "ms": 3}\n', []),
+    ("c.jsonl", '{"process": "C", "action": "lock", "user": "bob"}\n', []),
+    ("c.jsonl", '{"process": "A", "type": "account", "state": "locked", "resource": "user/7"}\n', []),
     ("c.csv", "process,lock,waits\nC,db,7\n", []),
     ("c.jsonl", '{"process": "C", "op": "acquire", "lock": "db", "result": "failed"}\n', []),
     ("c.jsonl", '{"user": "C", "state": "locked"}\n', []),
@@ -300,6 +304,21 @@ def test_an_entry_under_another_key_is_not_passed_over(locktrace, name, text, co
     assert codes_of(locktrace.json("check", "logs")) == codes
     if name.endswith("jsonl"):
         assert codes_of(locktrace.json("check", locktrace.write("one.jsonl", TWO_IN_TURN + text))) == codes
+
+
+@pytest.mark.parametrize("key, value, lock, codes", [
+    ("status", "locked", "", []), ("result", "locked", "", []), ("level", "crit", "db", []), ("logger", "lock", "db", []),
+    ("category", "lock", "db", []), ("state", "locked", "db", ["ME009"])])
+def test_a_cell_is_judged_by_its_column(locktrace, key, value, lock, codes):
+    text = f"process,event,lock,{key}\nA,enter,db,\nA,exit,db,\nB,enter,db,\nB,exit,db,\nA,enter,db,\nA,exit,db,\nB,,{lock},{value}\n"
+    assert codes_of(locktrace.json("check", locktrace.write("a.csv", text))) == codes
+
+
+@pytest.mark.parametrize("fields, codes", [
+    ('"process": "A", "seq": 2', ["ME009"]), ('"process": "C", "tries": 2', ["ME009"]), ('"process": "A", "pool": "db"', [])])
+def test_a_record_is_compared_with_entries_that_name_no_lock(locktrace, fields, codes):
+    text = TWO_IN_TURN.replace('"lock": "db"', '"seq": 1') + f'{{{fields}, "op": "acquire"}}\n'
+    assert codes_of(locktrace.json("check", locktrace.write("a.jsonl", text))) == codes
 
 
 def test_files_of_another_form_are_named_as_the_cause(locktrace):
