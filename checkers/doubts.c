@@ -24,6 +24,11 @@ static TEST(has_unsure_day)
     return log->unsure_day;
 }
 
+static TEST(has_hold_on_unsure_day)
+{
+    return day_may_hide_overlap(log);
+}
+
 static TEST(may_hide_restart)
 {
     return log->drafted && log->timing->steps.events->len;
@@ -101,7 +106,7 @@ const DoubtRow doubt_table[DOUBT_KINDS] = {
          "milliseconds on each entry, would settle it.",
          has_unsure_hold, ASSUMES_ENTRIES_READ, .pass_code = "ME017",
          .pass_message = "the logs of this lock do not show that each hold was alone"},
-    [DOUBT_HOLDS_DAY] = {DAY_IS_GUESSED, has_unsure_day, ASSUMES_ENTRIES_READ, .pass_code = "ME018",
+    [DOUBT_HOLDS_DAY] = {DAY_IS_GUESSED, has_hold_on_unsure_day, ASSUMES_ENTRIES_READ, .pass_code = "ME018",
                          .pass_message = "the times have no date, and the log does not show the day of each hold"},
     [DOUBT_DAY] = {DAY_IS_GUESSED, has_unsure_day, ASSUMES_RIGHT_DAYS},
     [DOUBT_UNREAD_MESSAGE] =

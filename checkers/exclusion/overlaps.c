@@ -31,6 +31,11 @@ static Basis overlap_basis(OverlapSweep *sweep, const LockSweep *lock, const Sec
     /* Two sections that were each read whole overlap, whatever other lines the format missed. */
     if (is_plain(first) && is_plain(second))
         basis.does_not_assume = ASSUMES_RIGHT_FORMAT;
+    /* A semaphore's overlap rests on its other holders too. */
+    if (!(first->flags & SECTION_PERMIT) &&
+        !day_guessed_between(check->run->uncertainty, first->enter, second->enter) &&
+        !day_guessed_between(check->run->uncertainty, first->enter, first->held_until))
+        basis.does_not_assume |= ASSUMES_RIGHT_DAYS;
     if ((first->flags | second->flags) & (check->bounds_doubted ? SECTION_INFERRED : SECTION_GUESSED))
         basis.doubt = DOUBT_INFERRED_SECTIONS;
     if (!(first->flags & SECTION_PERMIT) && may_be_shared(sweep->trace, first) && may_be_shared(sweep->trace, second))

@@ -9,6 +9,8 @@
 #define LONGEST_STEP_BACK HOUR
 /* Of two days on which a file meets the others, one is sure if they share this much more time on it. */
 #define CLEAR_LEAD (DAY / 2)
+/* Pasted logs take up a day each. Processes that follow one another faster than this are the runs of one job. */
+#define SHORTEST_PASTED (DAY / 4)
 #define ZONE_STEP (HOUR / 4)
 /* Over a longer time, a zone's offset may well have changed. */
 #define SAME_OFFSET (7 * DAY)
@@ -45,6 +47,9 @@ typedef struct Days {
     int64_t offset;              /* of the times in its lines from UTC */
     GString *minute;             /* of the last line that was followed since an event, or "" */
     int64_t now;
+    int64_t before_line; /* `now` before the last line, if that lies between two events; else NO_VALUE */
+    bool between_events;
+    bool guessed; /* a day, since the last event */
     Period period;
 } Days;
 
@@ -55,8 +60,8 @@ static void widen(Period *period, int64_t time)
 
 static void doubt_day(const Days *days, Location at, const char *reason)
 {
-    if (!log_first_remark(days->log, REMARK_UNSURE_DAY))
-        log_remark(days->log, REMARK_UNSURE_DAY, inputs_source(days->inputs, at.source)->name, at.line, "%s", reason);
+    log_remark(days->log, REMARK_UNSURE_DAY, inputs_source(days->inputs, at.source)->name, at.line,
+               "its time has no date, and %s", reason);
 }
 
 static void move_event(Trace *trace, uint32_t event, int64_t by)
@@ -86,16 +91,23 @@ static bool find_clock(TimeParser *parser, Text line, LineClock *clock)
 
 /* Moves the clock on to the next line's time of day. One process does not go back by hours, so it was silent until that
  * time came round. But the lines of another process may be a second log, pasted after the first. And a silence that
- * lasts overnight may as well have lasted for a weekend. */
-static void advance(Days *days, int64_t time, bool same_process, Location at)
+ * lasts overnight may as well have lasted for a weekend. If the clock goes on from where it was two lines ago, the line
+ * between more likely had a time of another kind, such as `00:00:02 elapsed`. */
+static void advance(Days *days, int64_t time, bool same_process)
 {
-    int64_t before = days->now;
+    int64_t before = days->now, resumed = time_complete(time, TIME_NO_DATE, days->before_line);
     days->now = time_complete(time, TIME_NO_DATE, before);
     if (before != NO_VALUE && days->now < before - LONGEST_STEP_BACK) {
         days->now += same_process ? DAY : 0;
-        if (!same_process || floor_divide(before + days->offset, DAY) != floor_divide(days->now + days->offset, DAY))
-            doubt_day(days, at, "its time has no date, and may be hours before the last line's or on a later day");
+        days->guessed |=
+            !same_process || floor_divide(before + days->offset, DAY) != floor_divide(days->now + days->offset, DAY);
     }
+    if (days->before_line != NO_VALUE && resumed != days->now && resumed >= days->before_line &&
+        resumed < days->before_line + HOUR) {
+        days->now = resumed;
+        days->guessed = true;
+    }
+    days->before_line = NO_VALUE;
     widen(&days->period, days->now);
 }
 
@@ -118,7 +130,9 @@ static void follow_line(Days *days, const Line *line, bool same_process)
         !clock.parsed.digits != !days->model.parsed.digits)
         return;
     append_text(g_string_truncate(minute, 0), clock.minute);
-    advance(days, clock.parsed.time - days->offset, same_process, (Location){days->source, line->number});
+    int64_t before = days->between_events ? days->now : NO_VALUE;
+    advance(days, clock.parsed.time - days->offset, same_process);
+    days->before_line = before;
 }
 
 /* Follows the lines up to the one at `end`, and passes over that one. */
@@ -167,14 +181,15 @@ static void start_stream(Days *days, uint32_t event)
     uint32_t source = trace_location(days->trace, event).source;
     while (!inputs_begins_stream(days->inputs, source))
         source--;
-    days->now = NO_VALUE;
+    days->now = days->before_line = NO_VALUE;
     days->offset = 0;
     days->period = NO_PERIOD;
     days->end_source = days->log->runs->len == 1 && take_model(days, event) ? end_of_stream(days->inputs, source) : 0;
     start_source(days, source);
 }
 
-/* The stream's first event, which has a time, stays on its day. */
+/* The stream's first event, which has a time, stays on its day. A guess before it, or after the last, moves no event
+ * away from another. */
 static void follow_stream(Days *days, StreamEvents *stream)
 {
     Trace *trace = days->trace;
@@ -185,14 +200,42 @@ static void follow_stream(Days *days, StreamEvents *stream)
             continue;
         bool same_process = trace->process[event] == trace->process[last];
         Location at = trace_location(trace, event);
+        days->between_events = event != stream->from;
         follow_lines(days, at, same_process);
-        advance(days, trace->time[event], same_process, at);
+        advance(days, trace->time[event], same_process);
+        if (days->guessed && days->between_events)
+            doubt_day(days, at, "may be hours before the last event's or on a later day");
+        days->guessed = false;
         shift = event == stream->from ? trace->time[event] - days->now : shift;
         move_event(trace, event, days->now + shift - trace->time[event]);
         last = event;
     }
+    days->between_events = false;
     follow_lines(days, (Location){NONE}, true);
     stream->period = (Period){days->period.first + shift, days->period.last + shift};
+}
+
+/* Logs of over 12 hours that are pasted into one file seem to follow one another, a day apart. The sign is a place in
+ * the file that no process has events on both sides of. `last` is by process, for this function to fill. */
+static void doubt_pasted_logs(const Days *days, const StreamEvents *stream, uint32_t *last)
+{
+    const Trace *trace = days->trace;
+    Period events = NO_PERIOD;
+    for (uint32_t event = stream->from; event < stream->to; event++) {
+        last[trace->process[event]] = event;
+        if (trace->time[event] != NO_VALUE)
+            widen(&events, trace->time[event]);
+    }
+    g_autoptr(GArray) starts = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t event = stream->from, reach = event; event < stream->to; event++) {
+        if (event > reach)
+            g_array_append_val(starts, event);
+        reach = MAX(reach, last[trace->process[event]]);
+    }
+    int64_t length = events.last - events.first;
+    for (guint i = 0; i < starts->len && length >= DAY && length / (starts->len + 1) >= SHORTEST_PASTED; i++)
+        doubt_day(days, trace_location(trace, g_array_index(starts, uint32_t, i)),
+                  "no earlier process goes on, so it may begin a second log of the same days");
 }
 
 /* It is less than 0 by the time between them, if they do not meet. */
@@ -214,10 +257,11 @@ static void place_stream(const Days *days, const StreamEvents *stream, Period *o
     if (others->first <= others->last) {
         shift = time_complete(middle_of(own), TIME_NO_DATE, middle_of(*others)) - middle_of(own);
         int64_t second = MAX(shared_time(own, shift - DAY, *others), shared_time(own, shift + DAY, *others));
-        if ((second > 0 && shared_time(own, shift, *others) - second < CLEAR_LEAD) ||
-            (zoned && ABS(shift) > SAME_OFFSET))
-            doubt_day(days, trace_location(days->trace, stream->from),
-                      "its time has no date, and its file fits the other logs on more than one day");
+        Location at = trace_location(days->trace, stream->from);
+        if (zoned && ABS(shift) > SAME_OFFSET)
+            doubt_day(days, (Location){at.source}, "its zone's offset may be another on the day of the other logs");
+        else if (second > 0 && shared_time(own, shift, *others) - second < CLEAR_LEAD)
+            doubt_day(days, at, "its file fits the other logs on more than one day");
     }
     for (uint32_t event = stream->from; shift && event < stream->to; event++)
         move_event(days->trace, event, shift);
@@ -236,6 +280,7 @@ static void settle_run(Days *days, const bool *dated, bool zoned)
 {
     const Trace *trace = days->trace;
     g_autoptr(GArray) undated = g_array_new(false, false, sizeof(StreamEvents));
+    g_autofree uint32_t *last_events = g_new(uint32_t, trace->processes.count);
     Period placed = NO_PERIOD;
     for (uint32_t event = 0; trace->time && event < trace->count;) {
         if (trace->time[event] == NO_VALUE) {
@@ -256,6 +301,7 @@ static void settle_run(Days *days, const bool *dated, bool zoned)
             widen(&placed, stream.period.last);
         } else {
             follow_stream(days, &stream);
+            doubt_pasted_logs(days, &stream, last_events);
             g_array_append_val(undated, stream);
         }
     }

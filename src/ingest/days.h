@@ -7,7 +7,8 @@
  *     11:00:50 Acquired lock       day 2
  *
  * Logs that are checked together are taken to cover one period. So each file then moves, by whole days, to where it
- * shares the most time with the others. Where another day fits about as well, the log gets a REMARK_UNSURE_DAY. */
+ * shares the most time with the others. Where another day fits about as well, the log gets a REMARK_UNSURE_DAY
+ * at the first event that rests on the guess. */
 #pragma once
 
 #include "input/inputs.h"

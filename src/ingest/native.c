@@ -66,7 +66,8 @@ static void read_assumptions(const Pairs *record, const Line *line, Sink *sink)
     sink_remark(sink, REMARK_UNREAD, line, pairs_get(record, "unread"));
     sink_remark(sink, REMARK_SAME_NAME, line, pairs_get(record, "same_name"));
     sink_remark(sink, REMARK_UNSURE_HOLD, line, pairs_get(record, "unsure_hold"));
-    sink_remark(sink, REMARK_UNSURE_DAY, line, pairs_get(record, "unsure_day"));
+    /* The export does not say where the guess was. */
+    sink_remark(sink, REMARK_UNSURE_DAY, &(Line){0}, pairs_get(record, "unsure_day"));
     g_auto(Pairs) options = {0};
     if (!pairs_from_json(&options, pairs_get(record, "assume")))
         return;

@@ -25,6 +25,7 @@ Uncertainty *uncertainty_new(const Order *order, const Log *log)
     Uncertainty *uncertainty = g_new(Uncertainty, 1);
     *uncertainty = (Uncertainty){order, order->timing, log && log->drafted};
     if (log) {
+        uncertainty->log = log;
         uncertainty->unsure = log->unsure;
         uncertainty->recorded = g_strcmp0(log->format, RECORDING_FORMAT) == 0;
         bool gives_reason = log->unsure & ~(1U << UNSURE_SECTIONS | 1U << UNSURE_ZONE);
@@ -292,6 +293,37 @@ bool may_have_stalled(const Uncertainty *uncertainty, uint32_t event, int64_t by
     int64_t stall = order->options->stall, time = trace_time(order->trace, event);
     return stall > 0 && order->trace->kind[event] == EVENT_EXIT && time != NO_VALUE &&
            time - stall <= by + MIN(uncertainty->timing->skew, TIME_LIMIT);
+}
+
+bool day_guessed_between(const Uncertainty *uncertainty, uint32_t a, uint32_t b)
+{
+    if (!uncertainty->unsure_day)
+        return false;
+    const Trace *trace = uncertainty->order->trace;
+    Location first = trace_location(trace, a), second = trace_location(trace, b);
+    return first.source != second.source ||
+           log_may_have_remark(uncertainty->log, REMARK_UNSURE_DAY, log_file_of(uncertainty->log, trace, a),
+                               MIN(first.line, second.line) + 1, MAX(first.line, second.line));
+}
+
+/* If the sections all lie within one day, moving some by whole days only takes them further from the others. But a
+ * section that lasts for hours may have the guess inside it, and then grows. The spare hour is for the clocks' skew. */
+bool day_may_hide_overlap(const Uncertainty *uncertainty)
+{
+    if (!uncertainty->unsure_day)
+        return false;
+    const Trace *trace = uncertainty->order->trace;
+    const Sections *sections = &uncertainty->order->sections;
+    int64_t first = TIME_LIMIT, last = -TIME_LIMIT;
+    for (const Section *section = sections->items; section < sections->items + sections->count; section++) {
+        int64_t start = trace_time(trace, section->enter), stop = trace_time(trace, section_last(section));
+        if (start == NO_VALUE || stop == NO_VALUE || section->end == NONE || stop < start ||
+            (stop - HOUR > start && day_guessed_between(uncertainty, section->enter, section->end)))
+            return true;
+        first = MIN(first, start);
+        last = MAX(last, stop);
+    }
+    return last - (DAY - HOUR) > first || log_may_have_remark(uncertainty->log, REMARK_UNSURE_DAY, NULL, 0, 0);
 }
 
 static bool is_reentered(const Order *order, uint32_t event)

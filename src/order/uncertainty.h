@@ -25,7 +25,8 @@ typedef struct Uncertainty {
     bool entries_lack_names;    /* requests name several locks, and the entries name none */
     uint32_t *clusters;         /* from find_clusters; NULL unless the scope is a cluster */
 
-    /* Private. It costs a pass over the trace, so it is worked out when a check first asks. */
+    /* Private. `gaps` costs a pass over the trace, so it is worked out when a check first asks. */
+    const Log *log;
     pthread_mutex_t mutex;
     LineGaps *gaps;
 } Uncertainty;
@@ -57,6 +58,10 @@ uint32_t end_after_start(const Uncertainty *uncertainty, uint32_t *entry);
 uint32_t release_without_entry(const Uncertainty *uncertainty);
 /* Whether the event is an exit that may have taken effect by the time `by`, and been logged after a stall. */
 bool may_have_stalled(const Uncertainty *uncertainty, uint32_t event, int64_t by);
+/* Whether a guessed day may lie between two events' lines. Any guess may move one file against another. */
+bool day_guessed_between(const Uncertainty *uncertainty, uint32_t a, uint32_t b);
+/* Whether some sections could meet if a guessed day were another. */
+bool day_may_hide_overlap(const Uncertainty *uncertainty);
 /* Whether two steps of a lock have different ids beside its name. A section that was entered again may have several. */
 bool may_differ_in_id(const Uncertainty *uncertainty, uint32_t a, uint32_t b);
 /* Whether two events that use one lock name may be about different locks. */

@@ -59,6 +59,18 @@ const Remark *log_first_remark(const Log *log, RemarkKind kind)
     return NULL;
 }
 
+bool log_may_have_remark(const Log *log, RemarkKind kind, const char *file, uint32_t first, uint32_t last)
+{
+    unsigned alike = 0;
+    for (guint i = 0; i < log->remarks->len; i++) {
+        const Remark *remark = &g_array_index(log->remarks, Remark, i);
+        bool within = g_strcmp0(remark->file, file) == 0 && remark->line >= first && remark->line <= last;
+        if (remark->kind == kind && (within || !remark->line || ++alike == REMARKS_OF_A_KIND))
+            return true;
+    }
+    return false;
+}
+
 const char *log_file_of(const Log *log, const Trace *trace, uint32_t event)
 {
     return g_ptr_array_index(log->sources, trace_location(trace, event).source);

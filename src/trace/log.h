@@ -74,6 +74,10 @@ void log_remark(Log *log, RemarkKind kind, const char *file, uint32_t line, cons
 /* NULL if the log has none of that kind. */
 const Remark *log_first_remark(const Log *log, RemarkKind kind);
 
+/* Whether a remark of that kind may be about these lines of the file, which may be NULL. A remark with no line is about
+ * every line of the log, and so are those that were too many to keep. */
+bool log_may_have_remark(const Log *log, RemarkKind kind, const char *file, uint32_t first, uint32_t last);
+
 /* Whether the log is that of a server which refuses an unlock by anyone but the holder. `log` may be NULL. */
 bool log_guards_unlocks(const Log *log);
 

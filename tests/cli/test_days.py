@@ -59,8 +59,10 @@ def test_each_hold_is_put_on_its_day(locktrace, case, style):
 @pytest.mark.parametrize("files", [
     {"a": log("a", [7, 11, 49], TWO_DAYS), "b": log("b", [11.05])},
     {"a": log("a", [9, 17, 33.05]), "b": log("b", [9.2, 17.2, 33])},
-    {"both": log("a", [9, 13, 17]) + log("b", [9.05, 14])},
-    {"both": log("a", [22, 26]) + log("b", [22.05, 25])},
+    {"both": log("a", [8, 21]) + log("b", [8.05])},
+    {"both": log("a", [20, 27, 33]) + log("b", [20.05])},
+    {"all": log("a", [2, 11, 17]) + log("b", [4, 13, 18]) + log("c", [7, 13.05, 19])},
+    {"a": log("a", [17]).replace("17:06", "09:00"), "b": log("b", [12])},
 ])
 def test_no_verdict_rests_on_a_guessed_day(locktrace, files):
     verdict, codes = outcome(locktrace, files)
@@ -95,3 +97,61 @@ def test_lines_are_followed_in_their_zone(locktrace):
 def test_a_log_with_dates_gives_the_day(locktrace, dated):
     files = {dated: log("a", [7, 22]).replace("time=", "time=2027-01-04T"), "b": log("b", [8, 22.05], DAY)}
     assert outcome(locktrace, files) == FAIL
+
+
+@pytest.mark.parametrize("files", [
+    {"both": log("a", [9, 13, 17]) + log("b", [9.05, 14])},
+    {"both": log("a", [22, 26]) + log("b", [22.05, 25])},
+    {"a": log("a", [7, 9]), "b": log("b", [33.05, 48])},
+    {"a.log.1": log("a", [17, 33]), "a.log": log("a", [35]), "b.log": log("b", [35.05], range(17, 36, 3))},
+])
+def test_an_overlap_across_a_guess_is_no_failure(locktrace, files):
+    assert outcome(locktrace, files)[0] == "inconclusive"
+
+
+def shared(*holds):
+    """One file for all the processes. Each hold is (process, hour)."""
+    steps = sorted((hour + later, process, word) for process, hour in holds for later, word in ((0, "enter"), (0.1, "exit")))
+    return "".join(STYLES["logfmt"](clock(hour), process, word) + "\n" for hour, process, word in steps)
+
+
+def with_stray_line(text, after):
+    lines = text.splitlines(keepends=True)
+    return "".join(lines[:after]) + log("a", [], [0.001]) + "".join(lines[after:])
+
+
+HARMLESS_GUESSES = {
+    "before the first event": lambda b: {"all": log("a", [], [17]) + shared(("a", 10), ("b", 10 + b))},
+    "after the last event": lambda b: {"all": shared(("a", 17), ("b", 17 + b)) + log("a", [], [10])},
+    "after the first run": lambda b: {"all": shared(("a", 18), ("b", 18 + b), ("a", 33), ("b", 34))},
+    "before the second run": lambda b: {"all": shared(("a", 18), ("b", 19), ("a", 33), ("b", 33 + b))},
+    "at a stray line": lambda b: {"all": with_stray_line(shared(("a", 9), ("b", 9 + b)), 3)},
+    "at a stray line after noon": lambda b: {"all": with_stray_line(shared(("a", 15), ("b", 15 + b)), 3)},
+}
+
+
+@pytest.mark.parametrize("later, verdict", [(0.05, "fail"), (0.2, "pass")])
+@pytest.mark.parametrize("case", HARMLESS_GUESSES)
+def test_a_guess_that_cannot_matter_leaves_the_verdict(locktrace, case, later, verdict):
+    assert outcome(locktrace, HARMLESS_GUESSES[case](later))[0] == verdict
+    locktrace("ingest", "logs", "-o", "run.db", status=0)
+    assert locktrace.json("check", "run.db")["verdict"] == verdict
+
+
+def test_files_that_lie_within_a_day_pass_despite_a_guess(locktrace):
+    assert outcome(locktrace, {"a": log("a", [18, 33]), "b": log("b", [18.2, 34])}) == PASS
+
+
+def test_an_export_does_not_make_an_overlap_across_a_guess_sure(locktrace):
+    locktrace.write("both.log", log("a", [9, 17]) + log("b", [9.05]))
+    locktrace("export", "both.log", "--to", "jsonl", "-o", "run.jsonl", status=0)
+    locktrace("check", "run.jsonl", status=3)
+
+
+@pytest.mark.parametrize("holds", [
+    [("a", 23.5), ("b", 24.5)],
+    [(f"job{hour}", hour) for hour in range(0, 60, 2)],
+    [("ab"[hour % 2], hour) for hour in range(0, 60, 7)],
+])
+def test_a_shared_log_is_not_taken_for_pasted_ones(locktrace, holds):
+    assert outcome(locktrace, {"all": shared(*holds)}) == PASS
