@@ -111,7 +111,8 @@ def test_an_overlap_across_a_guess_is_no_failure(locktrace, files):
 
 def shared(*holds):
     """One file for all the processes. Each hold is (process, hour)."""
-    steps = sorted((hour + later, process, word) for process, hour in holds for later, word in ((0, "enter"), (0.1, "exit")))
+    steps = sorted((hour + later, process, word) for process, hour in holds
+                   for later, word in ((0, "enter"), (0.1, "exit")))
     return "".join(STYLES["logfmt"](clock(hour), process, word) + "\n" for hour, process, word in steps)
 
 

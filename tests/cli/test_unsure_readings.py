@@ -307,15 +307,18 @@ def test_an_entry_under_another_key_is_not_passed_over(locktrace, name, text, co
 
 
 @pytest.mark.parametrize("key, value, lock, codes", [
-    ("status", "locked", "", []), ("result", "locked", "", []), ("level", "crit", "db", []), ("logger", "lock", "db", []),
+    ("status", "locked", "", []), ("result", "locked", "", []), ("level", "crit", "db", []),
+    ("logger", "lock", "db", []),
     ("category", "lock", "db", []), ("state", "locked", "db", ["ME009"])])
 def test_a_cell_is_judged_by_its_column(locktrace, key, value, lock, codes):
-    text = f"process,event,lock,{key}\nA,enter,db,\nA,exit,db,\nB,enter,db,\nB,exit,db,\nA,enter,db,\nA,exit,db,\nB,,{lock},{value}\n"
+    holds = "".join(f"{process},enter,db,\n{process},exit,db,\n" for process in "ABA")
+    text = f"process,event,lock,{key}\n{holds}B,,{lock},{value}\n"
     assert codes_of(locktrace.json("check", locktrace.write("a.csv", text))) == codes
 
 
 @pytest.mark.parametrize("fields, codes", [
-    ('"process": "A", "seq": 2', ["ME009"]), ('"process": "C", "tries": 2', ["ME009"]), ('"process": "A", "pool": "db"', [])])
+    ('"process": "A", "seq": 2', ["ME009"]), ('"process": "C", "tries": 2', ["ME009"]),
+    ('"process": "A", "pool": "db"', [])])
 def test_a_record_is_compared_with_entries_that_name_no_lock(locktrace, fields, codes):
     text = TWO_IN_TURN.replace('"lock": "db"', '"seq": 1') + f'{{{fields}, "op": "acquire"}}\n'
     assert codes_of(locktrace.json("check", locktrace.write("a.jsonl", text))) == codes
@@ -323,7 +326,8 @@ def test_a_record_is_compared_with_entries_that_name_no_lock(locktrace, fields, 
 
 def test_files_of_another_form_are_named_as_the_cause(locktrace):
     locktrace.write("logs/a.jsonl", TWO_IN_TURN.replace('"B"', '"A"'))
-    locktrace.write("logs/b.log", "2027-01-04 10:00:08 INFO Acquired lock db\n2027-01-04 10:00:09 INFO Released lock db\n")
+    locktrace.write("logs/b.log",
+                    "2027-01-04 10:00:08 INFO Acquired lock db\n2027-01-04 10:00:09 INFO Released lock db\n")
     report = " ".join(locktrace("check", "logs", status=3).stdout.split())
     assert "in a form that the other files' format does not read" in report and "Add the logs" not in report
 
@@ -332,7 +336,8 @@ def holds_with_ids(holds, keys=("process", "resource", "resource_id")):
     """Each hold is (process, id, first second, last second)."""
     steps = sorted((second, process, event, number) for process, number, *seconds in holds
                    for second, event in zip(seconds, ("enter", "exit")))
-    return "".join(f"time=2027-01-04T10:00:{second:02}Z {keys[0]}={process} event={event} {keys[1]}=order {keys[2]}={number}\n"
+    return "".join(f"time=2027-01-04T10:00:{second:02}Z {keys[0]}={process} "
+                   f"event={event} {keys[1]}=order {keys[2]}={number}\n"
                    for second, process, event, number in steps)
 
 
@@ -367,7 +372,8 @@ def test_a_lock_id_beside_the_name_is_the_holds_own(locktrace):
     assert codes_of(locktrace.json("check", locktrace.write("a.log", text))) == ["ME002"]
 
 
-@pytest.mark.parametrize("key, second, verdict", [("id", 2, "fail"), ("id", 7, "inconclusive"), ("resource_id", 2, "inconclusive")])
+@pytest.mark.parametrize("key, second, verdict", [
+    ("id", 2, "fail"), ("id", 7, "inconclusive"), ("resource_id", 2, "inconclusive")])
 def test_an_id_that_repeats_the_process_names_no_lock(locktrace, key, second, verdict):
     for hold in (("P1", 1, 0, 9), ("P2", second, 3, 6)):
         locktrace.write(f"logs/{hold[0]}.log", holds_with_ids([hold], ("process", "resource", key)))

@@ -392,7 +392,8 @@ def test_jobs_with_one_hold_each_show_their_hosts_offset_together(locktrace, fil
 @pytest.mark.parametrize("untimed, verdict", [(True, "inconclusive"), (False, "fail")])
 def test_a_servers_hold_with_no_time_may_be_any_lone_hold_of_a_client(locktrace, untimed, verdict):
     def statement(time, pid, function):
-        return f"{'' if time is None else f'{START + time:.3f} '}[{pid}] LOG:  statement: SELECT pg_advisory_{function}(1)\n"
+        prefix = "" if time is None else f"{START + time:.3f} "
+        return f"{prefix}[{pid}] LOG:  statement: SELECT pg_advisory_{function}(1)\n"
 
     holds = random_holds(random.Random(1), paused=False)
     locktrace.write("logs/postgresql.log", "".join(
